@@ -1,0 +1,59 @@
+package engine
+
+import "splinter/core/diag"
+
+// MaxSourceBytes is the largest input that the engine reads.
+const MaxSourceBytes = 512 << 20
+
+// TargetFromTriple, as Request.Target, picks the target that the module's triple names.
+const TargetFromTriple = "auto"
+
+// Request is one job for the engine.
+type Request struct {
+	Source   string
+	FileName string // names the module in the output; "<stdin>" if empty
+	Passes   string // the text of -passes=; empty runs none
+	Target   string // a target's name, TargetFromTriple, or empty to print LLVM IR
+
+	Triple   string // overrides the module's triple
+	CPU      string
+	OptLevel string // "0" to "3"; empty means the target's default
+
+	Remarks    bool // also say why passes declined
+	VerifyEach bool // verify after every pass and back-end stage
+
+	// Yield, if set, is called between functions and during long work. Returning false abandons the run.
+	Yield func() bool
+}
+
+// Result is the engine's answer. Output is empty if there is an error among the diagnostics.
+type Result struct {
+	Output      []byte
+	Language    string            // of the output: "llvm" or "hexagon"
+	Diagnostics []diag.Diagnostic // errors, warnings and remarks, located and in source order
+	Abandoned   bool              // Yield stopped the run
+}
+
+// Failed reports whether the run ended in an error.
+func (r *Result) Failed() bool {
+	for i := range r.Diagnostics {
+		if r.Diagnostics[i].Severity == diag.Error {
+			return true
+		}
+	}
+	return false
+}
+
+// Choice is one entry of a menu or a help text.
+type Choice struct {
+	Name    string
+	Summary string
+	Options []Choice // of a pass: what may stand between its angle brackets
+}
+
+// Catalog lists what an engine can do.
+type Catalog struct {
+	Passes  []Choice
+	Presets []Choice // Name is the -passes= text
+	Targets []Choice
+}

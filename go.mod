@@ -1,0 +1,3 @@
+module splinter
+
+go 1.26
