@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// firstExample is what the page opens with.
+const firstExample = "sroa-split-struct.ll"
+
+// groups are the menu's headings, in order, each with the start of its files' names.
+var groups = []struct{ prefix, heading string }{
+	{"sroa-", "SROA"},
+	{"decompose-", "Struct decomposition"},
+	{"mem2reg-", "mem2reg"},
+	{"hexagon-", "Hexagon"},
+	{"dxil-", "DXIL"},
+}
+
+// example is a lit test as the page shows it: without its title, RUN and CHECK lines.
+type example struct {
+	File   string `json:"file"`
+	Group  string `json:"group"`
+	Title  string `json:"title"`
+	Note   string `json:"note"`
+	Source string `json:"source"`
+	Passes string `json:"passes"`
+	Target string `json:"target"`
+}
+
+var (
+	titleLine = regexp.MustCompile(`^; (.+?): (.+)\n`)
+	runLine   = regexp.MustCompile(`(?m)^; RUN: (.*)`)
+	testLine  = regexp.MustCompile(`(?m)^[ \t]*; (RUN|CHECK[-\w]*):.*\n?`)
+)
+
+// readExamples returns a folder's examples in the menu's order.
+func readExamples(folder fs.FS) ([]example, error) {
+	files, err := fs.Glob(folder, "*.ll")
+	if err != nil {
+		return nil, err
+	}
+	first := slices.Index(files, firstExample)
+	if first < 0 {
+		return nil, fmt.Errorf("%s is missing", firstExample)
+	}
+	files = slices.Insert(slices.Delete(files, first, first+1), 0, firstExample)
+	slices.SortStableFunc(files, func(a, b string) int { return groupOf(a) - groupOf(b) })
+	examples := make([]example, len(files))
+	for i, file := range files {
+		text, err := fs.ReadFile(folder, file)
+		if err == nil {
+			examples[i], err = parseExample(file, string(text))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return examples, nil
+}
+
+func groupOf(file string) int {
+	for i, group := range groups {
+		if strings.HasPrefix(file, group.prefix) {
+			return i
+		}
+	}
+	return -1
+}
+
+func parseExample(file, text string) (example, error) {
+	group, title, run := groupOf(file), titleLine.FindStringSubmatch(text), runLine.FindStringSubmatch(text)
+	switch {
+	case group < 0:
+		return example{}, errors.New("the name starts with no group's prefix")
+	case title == nil || title[1] == "RUN":
+		return example{}, errors.New(`the first line is not "; A title: one sentence"`)
+	case run == nil:
+		return example{}, errors.New("there is no RUN line")
+	}
+	e := example{
+		File:   file,
+		Group:  groups[group].heading,
+		Title:  title[1],
+		Note:   strings.ToUpper(title[2][:1]) + title[2][1:],
+		Source: strings.TrimSpace(testLine.ReplaceAllString(text[len(title[0]):], "")) + "\n",
+	}
+	err := e.takeSettings(run[1])
+	return e, err
+}
+
+// takeSettings refuses a flag that the page has no control for, since the page would not show what the test checks.
+func (e *example) takeSettings(command string) error {
+	for word := range strings.FieldsSeq(command) {
+		flag, value, _ := strings.Cut(strings.NewReplacer(`'`, "", `"`, "").Replace(word), "=")
+		switch flag {
+		case "FileCheck":
+			return nil
+		case "-passes":
+			e.Passes = value
+		case "-march":
+			e.Target = value
+		case "opt", "llc", "-S", "%s", "<", "|":
+		default:
+			return fmt.Errorf("the page cannot follow %q in the RUN line", word)
+		}
+	}
+	return errors.New("the RUN line does not end in FileCheck")
+}

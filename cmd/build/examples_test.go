@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestAnExampleLosesItsTestLinesAndKeepsItsSettings(t *testing.T) {
+	got, err := parseExample("dxil-a.ll", `; Two parts: see this: here.
+; RUN: opt -S -passes='sroa<preserve-cfg;decompose-structs>' %s | llc -march=dxil | FileCheck %s
+
+; A comment.
+@g = global i8 0
+
+; CHECK-LABEL: @g
+; CHECK: 0`)
+	want := example{
+		File: "dxil-a.ll", Group: "DXIL", Title: "Two parts", Note: "See this: here.",
+		Source: "; A comment.\n@g = global i8 0\n", Passes: "sroa<preserve-cfg;decompose-structs>", Target: "dxil",
+	}
+	if err != nil || got != want {
+		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
+	}
+}
+
+func TestAnExampleThatThePageCannotShowIsRefused(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"other.ll", "; A: b\n; RUN: opt -S %s | FileCheck %s\n", "prefix"},
+		{"sroa-a.ll", "; RUN: opt -S %s | FileCheck %s\n", "first line"},
+		{"sroa-a.ll", "; A: b\n", "no RUN line"},
+		{"sroa-a.ll", "; A: b\n; RUN: opt -S %s\n", "FileCheck"},
+		{"sroa-a.ll", "; A: b\n; RUN: llc -O0 %s | FileCheck %s\n", `"-O0"`},
+	} {
+		if _, err := parseExample(c.file, c.text); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s %q: got %v, want an error with %q", c.file, c.text, err, c.want)
+		}
+	}
+}
+
+func TestTheMenuStartsWithTheFirstExample(t *testing.T) {
+	examples, err := readExamples(os.DirFS("../../examples"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if examples[0].File != firstExample {
+		t.Errorf("the menu starts with %s, want %s", examples[0].File, firstExample)
+	}
+}

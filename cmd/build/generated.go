@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"splinter/core/engine"
+	"splinter/targets"
+)
+
+// generatedModules supplies the modules that web/generated.d.ts declares.
+func generatedModules() (api.Plugin, error) {
+	runtime, err := goRuntime()
+	if err != nil {
+		return api.Plugin{}, err
+	}
+	menus, err := menuData()
+	if err != nil {
+		return api.Plugin{}, err
+	}
+	modules := map[string]api.OnLoadResult{
+		"splinter:go":    {Contents: &runtime, Loader: api.LoaderJS},
+		"splinter:menus": {Contents: &menus, Loader: api.LoaderJSON},
+	}
+	const namespace = "generated"
+	return api.Plugin{Name: namespace, Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "^splinter:"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Path: args.Path, Namespace: namespace}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: namespace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			return modules[args.Path], nil
+		})
+	}}, nil
+}
+
+// goRuntime wraps the toolchain's wasm_exec.js, which must match the compiler. As it stands it would define Go, fs,
+// path and process in the program that imports the package, so it gets an object of ours in place of globalThis.
+func goRuntime() (string, error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env GOROOT: %w", err)
+	}
+	script, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("export function createGo(globalThis) {\n%s\nconst fs = globalThis.fs;\nreturn new globalThis.Go();\n}", script), nil
+}
+
+// menuData lets the page draw its menus before any wasm has arrived.
+func menuData() (string, error) {
+	examples, err := readExamples(os.DirFS("examples"))
+	if err != nil {
+		return "", fmt.Errorf("examples: %w", err)
+	}
+	data, err := json.Marshal(map[string]any{"catalog": engine.New(targets.All()...).Catalog(), "examples": examples})
+	return string(data), err
+}

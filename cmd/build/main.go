@@ -1,0 +1,73 @@
+// Command build bundles the TypeScript with esbuild: the site and the npm API into dist/, and the tests and the
+// benchmark's driver into build/. build.sh runs it from the project's root, and compiles the wasm itself.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+func main() {
+	if err := errors.Join(bundleSite(), bundleNodeScripts()); err != nil {
+		fmt.Fprintln(os.Stderr, "build:", err)
+		os.Exit(1)
+	}
+}
+
+func bundleSite() error {
+	generated, err := generatedModules()
+	if err != nil {
+		return err
+	}
+	err = bundle(api.BuildOptions{
+		EntryPointsAdvanced: []api.EntryPoint{
+			{InputPath: "index.html", OutputPath: "index"},
+			{InputPath: "web/page/icon.svg", OutputPath: "icon"},
+			{InputPath: "web/page/main.ts", OutputPath: "page"},
+			{InputPath: "web/page/style/page.css", OutputPath: "page"},
+			{InputPath: "web/worker/worker.ts", OutputPath: "worker"},
+			{InputPath: "web/api/index.ts", OutputPath: "splinter"},
+		},
+		Loader:            map[string]api.Loader{".html": api.LoaderCopy, ".svg": api.LoaderCopy},
+		Plugins:           []api.Plugin{generated},
+		Outdir:            "dist",
+		MinifyWhitespace:  true,
+		MinifyIdentifiers: true,
+		MinifySyntax:      true,
+	})
+	if err != nil {
+		return err
+	}
+	types, err := os.ReadFile("web/api/splinter.d.ts")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join("dist", "splinter.d.ts"), types, 0o644)
+}
+
+// bundleNodeScripts leaves packages to Node, so that "splinter-ir" is the built package, found by its own name.
+func bundleNodeScripts() error {
+	return bundle(api.BuildOptions{
+		EntryPoints: []string{"web/test/*.test.ts", "web/bench/driver.ts"},
+		Outbase:     "web",
+		Outdir:      "build/scripts",
+		Platform:    api.PlatformNode,
+		Packages:    api.PackagesExternal,
+		TsconfigRaw: "{}",
+		Sourcemap:   api.SourceMapInline,
+	})
+}
+
+func bundle(options api.BuildOptions) error {
+	options.Bundle, options.Write = true, true
+	options.Format, options.Target = api.FormatESModule, api.ES2022
+	options.LogLevel = api.LogLevelWarning
+	if result := api.Build(options); len(result.Errors)+len(result.Warnings) > 0 {
+		return fmt.Errorf("bundling into %s failed", options.Outdir)
+	}
+	return nil
+}

@@ -1,0 +1,8 @@
+//go:build js && wasm && !full
+
+package main
+
+import "splinter/core/pipeline"
+
+// linkedTargets is empty in the first download, which must stay small.
+func linkedTargets() []*pipeline.Target { return nil }

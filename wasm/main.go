@@ -1,0 +1,42 @@
+//go:build js && wasm
+
+// Command wasm is the engine's entry point in browsers and Node. web/api/instance.ts is its other half.
+//
+// It calls the host's global function ready(run) once. Each run(job) then answers through the job's own
+// callbacks. The host starts a job only after the previous one has finished.
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/hack-pad/safejs"
+
+	"splinter/core/engine"
+)
+
+const (
+	// Collection shares the one thread with the job, so memory is traded for time,
+	gcPercent = 400
+	// until the heap nears what 32-bit addresses can hold.
+	softMemoryLimit = 2 << 30
+)
+
+func main() {
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(softMemoryLimit)
+	compiler, pacer := engine.New(linkedTargets()...), newPacer()
+	run := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
+		go runJob(compiler, pacer, args[0]) // a callback itself may not wait for the event loop
+		return nil
+	}))
+	must(safejs.Global().Call("ready", run.Value()))
+	select {}
+}
+
+// must stops the program if the host breaks the protocol. The host then reports a crash and starts afresh.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,100 @@
+// Takes the measurements that need JavaScript, for cmd/bench, and prints them as JSON.
+// usage: driver.js node FILE | chromium FILE | typing FILE | inputs
+
+import { readFileSync } from "node:fs";
+import type { Page } from "playwright-core";
+import { launchChromium, realInput, serveSite, settled } from "../test/support.ts";
+
+const WARM_RUNS = 4;
+const KEY_PRESSES = 40;
+
+/** Loads the npm API and times it from text to text. This is also sent to the browser, so it stands alone. */
+async function timeRuns({ entry, source, warmRuns }: { entry: string; source: string; warmRuns: number }) {
+  let memory: WebAssembly.Memory | undefined;
+  WebAssembly.instantiate = new Proxy(WebAssembly.instantiate, {
+    async apply(instantiate, _, args) {
+      const instance: WebAssembly.Instance = await Reflect.apply(instantiate, WebAssembly, args);
+      memory = instance.exports.mem as WebAssembly.Memory;
+      return instance;
+    },
+  });
+  const { load }: typeof import("splinter-ir") = await import(entry);
+  const splinter = await load();
+  const times = [];
+  for (let run = 0; run <= warmRuns; run++) {
+    const start = performance.now();
+    const { output, diagnostics } = await splinter.run({ source, passes: "sroa" });
+    times.push(performance.now() - start);
+    if (!output) throw new Error(diagnostics[0]?.message);
+  }
+  return { first: times[0], warm: Math.min(...times.slice(1)), memory: memory?.buffer.byteLength };
+}
+
+/** Types at the end of a file. Each key changes the output. */
+async function timeTyping(page: Page, file: string) {
+  await settled(page);
+  await page.locator("#file").setInputFiles(file);
+  await page.locator("#undo:enabled").waitFor();
+  await page.locator("#source .cm-content").press("ControlOrMeta+End");
+  await page.keyboard.insertText("@typed = global i32 1");
+  await settled(page);
+  const keys = [];
+  for (let press = 0; press < KEY_PRESSES; press++) {
+    const watch = await page.evaluateHandle(watchNextKey);
+    await page.keyboard.press(press % 2 ? "Backspace" : "2");
+    keys.push(await watch.evaluate(({ times }) => times));
+  }
+  return { updated: keys.map(({ updated }) => updated), painted: keys.map(({ painted }) => painted) };
+}
+
+/** Times the next key to the output's update, and to the end of the frame that shows it. Runs in the browser. */
+function watchNextKey() {
+  const pane = document.getElementById("output") as HTMLElement;
+  let pressed = 0;
+  window.addEventListener("keydown", ({ timeStamp }) => (pressed = timeStamp), { capture: true, once: true });
+  const times = new Promise<{ updated: number; painted: number }>((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (pane.ariaBusy === "true") return;
+      observer.disconnect();
+      const updated = performance.now() - pressed;
+      requestAnimationFrame(() => setTimeout(() => resolve({ updated, painted: performance.now() - pressed })));
+    });
+    observer.observe(pane, { attributeFilter: ["aria-busy"] });
+  });
+  return { times };
+}
+
+async function inChromium<T>(path: string, measure: (page: Page) => Promise<T>): Promise<T> {
+  const site = await serveSite();
+  try {
+    const browser = await launchChromium();
+    try {
+      const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+      await page.goto(site.url + path);
+      return await measure(page);
+    } finally {
+      await browser.close();
+    }
+  } finally {
+    site.close();
+  }
+}
+
+function measure(mode: string | undefined, file: string): unknown {
+  const job = (entry: string) => ({ entry, source: readFileSync(file, "utf8"), warmRuns: WARM_RUNS });
+  switch (mode) {
+    case "node":
+      return timeRuns(job("splinter-ir"));
+    case "chromium":
+      // Any file but the page gives the site's origin with nothing else running.
+      return inChromium("page.css", (page) => page.evaluate(timeRuns, job("/splinter.js")));
+    case "typing":
+      return inChromium("", (page) => timeTyping(page, file));
+    case "inputs":
+      return realInput("");
+    default:
+      throw new Error(`unknown mode ${mode}`);
+  }
+}
+
+console.log(JSON.stringify(await measure(process.argv[2], process.argv[3] ?? "")));

@@ -1,0 +1,18 @@
+import type { RunRequest, RunResult } from "splinter-ir";
+
+export type Job = Omit<RunRequest, "signal">;
+
+/** The engine's answer and the time it took, or why there is none. */
+export type Outcome = { result: RunResult; milliseconds: number } | { failure: string };
+
+/** Each message supersedes all before it. One without a job only does that. */
+export interface ToWorker {
+  id: number;
+  job?: Job;
+}
+
+/** Every message is acknowledged at once, without an outcome. A job's outcome follows unless it is superseded. */
+export interface FromWorker {
+  id: number;
+  outcome?: Outcome;
+}
