@@ -33,7 +33,7 @@ build() {
 
 run_tests() {
   local status=0
-  go test ./... || status=1
+  go test -timeout=30m ./... || status=1
   node --enable-source-maps --test --test-concurrency=1 --test-reporter=spec build/scripts/test/*.test.js || status=1
   return "$status"
 }

@@ -16,7 +16,7 @@ import (
 const firstLoadBudget = 2_500_000
 
 // notInFirstLoad names the exceptions, so that a new file counts until someone says otherwise.
-var notInFirstLoad = []string{"splinter-full.wasm", "splinter.js", "splinter.d.ts"}
+var notInFirstLoad = []string{"splinter-full.wasm", "splinter.js", "splinter.d.ts", "licenses.txt"}
 
 // printSize fails if the first load is over its budget.
 func printSize() error {

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -42,11 +40,11 @@ func generatedModules() (api.Plugin, error) {
 // goRuntime wraps the toolchain's wasm_exec.js, which must match the compiler. As it stands it would define Go, fs,
 // path and process in the program that imports the package, so it gets an object of ours in place of globalThis.
 func goRuntime() (string, error) {
-	root, err := exec.Command("go", "env", "GOROOT").Output()
+	root, err := askGo("env", "GOROOT")
 	if err != nil {
-		return "", fmt.Errorf("go env GOROOT: %w", err)
+		return "", err
 	}
-	script, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
+	script, err := os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
 	if err != nil {
 		return "", err
 	}

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
 
 func main() {
-	if err := errors.Join(bundleSite(), bundleNodeScripts()); err != nil {
+	if err := errors.Join(bundleSite(), writeLicenses(), bundleNodeScripts()); err != nil {
 		fmt.Fprintln(os.Stderr, "build:", err)
 		os.Exit(1)
 	}
@@ -70,4 +72,16 @@ func bundle(options api.BuildOptions) error {
 		return fmt.Errorf("bundling into %s failed", options.Outdir)
 	}
 	return nil
+}
+
+// askGo returns what the go command prints, for the wasm's platform.
+func askGo(args ...string) (string, error) {
+	command := exec.Command("go", args...)
+	command.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	command.Stderr = os.Stderr
+	printed, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", command, err)
+	}
+	return strings.TrimSpace(string(printed)), nil
 }

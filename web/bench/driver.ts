@@ -7,6 +7,8 @@ import { launchChromium, realInput, serveSite, settled } from "../test/support.t
 
 const WARM_RUNS = 4;
 const KEY_PRESSES = 40;
+/** A quick typist's. */
+const MILLISECONDS_BETWEEN_KEYS = 100;
 
 /** Loads the npm API and times it from text to text. This is also sent to the browser, so it stands alone. */
 async function timeRuns({ entry, source, warmRuns }: { entry: string; source: string; warmRuns: number }) {
@@ -41,6 +43,7 @@ async function timeTyping(page: Page, file: string) {
   const keys = [];
   for (let press = 0; press < KEY_PRESSES; press++) {
     const watch = await page.evaluateHandle(watchNextKey);
+    await page.waitForTimeout(MILLISECONDS_BETWEEN_KEYS);
     await page.keyboard.press(press % 2 ? "Backspace" : "2");
     keys.push(await watch.evaluate(({ times }) => times));
   }

@@ -20,7 +20,6 @@ export class OutputPane {
       basics("Output"),
       this.#language.of([]),
       EditorState.readOnly.of(true),
-      EditorState.tabSize.of(8),
       // The caret stays, for selecting by keyboard; a phone's keyboard does not open.
       EditorView.contentAttributes.of({ inputmode: "none" }),
     ],
@@ -103,7 +102,11 @@ function difference(before: string, after: string): { from: number; to: number; 
   const shorter = Math.min(before.length, after.length);
   let start = 0;
   while (start < shorter && before.charCodeAt(start) === after.charCodeAt(start)) start++;
-  let end = 0;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
-  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
+  let end = before.length;
+  let newEnd = after.length;
+  while (Math.min(end, newEnd) > start && before.charCodeAt(end - 1) === after.charCodeAt(newEnd - 1)) {
+    end--;
+    newEnd--;
+  }
+  return { from: start, to: end, insert: after.slice(start, newEnd) };
 }

@@ -28,7 +28,7 @@ export function connectSources(store: Store, input: InputPane): void {
 
 function connectExamples(store: Store, input: InputPane): void {
   const menu = find("examples", HTMLSelectElement);
-  menu.append(make("option", { value: "", disabled: true, hidden: true }, "Examples"));
+  menu.append(make("option", { value: "", disabled: true, hidden: true }, "Choose…"));
   for (const label of new Set(examples.map(({ group }) => group))) {
     const members = examples.filter(({ group }) => group === label);
     menu.append(make("optgroup", { label }, ...members.map(({ title, file }) => new Option(title, file))));

@@ -64,7 +64,7 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
       .evaluateAll((options: HTMLOptionElement[]) => options.map(({ value }) => value));
     assert.equal(files[0], "sroa-split-struct.ll");
     for (const file of files) {
-      await page.getByLabel("Examples").selectOption(file);
+      await page.getByLabel("Example").selectOption(file);
       const passes = await page.getByLabel("-passes=").inputValue();
       const target = await page.getByLabel("Target").inputValue();
       assert.equal(await user.output(), commandOutput(await user.input(), passes, target), file);
@@ -153,7 +153,7 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
     await user.paste(pair("mine"));
     await page.getByLabel("-passes=").fill("mem2reg");
     await page.getByLabel("Target").selectOption("hexagon");
-    await page.getByLabel("Examples").selectOption("sroa-split-struct.ll");
+    await page.getByLabel("Example").selectOption("sroa-split-struct.ll");
     await user.drop("dropped.ll", pair("dropped"));
     await user.showsFile("dropped.ll");
     assert.equal(await user.input(), pair("dropped"));

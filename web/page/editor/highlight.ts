@@ -25,7 +25,7 @@ const hexagon: Tokens = {
   comment: /\/\/.*/,
   string: /"(?:[^"\\]|\\.)*"?/,
   label: /^[\w$.]+:|\.L[\w$.]+/,
-  meta: /\.[a-z]\w*|@\w+/,
+  meta: /[.:][a-z]\w*|@\w+/,
   local: /\b(?:r\d+(?::\d+)?|p[0-3]|sp|fp|lr|pc)\b/,
   number: /#{0,2}-?\b(?:0x[\da-fA-F]+|\d+)\b/,
   keyword: /\b(?:if|jumpr?|callr?|nop|dealloc_return|deallocframe|endloop[01])\b|\b[a-z][\w.]*(?= ?\()/,
