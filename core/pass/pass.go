@@ -1,0 +1,60 @@
+// Package pass is what a pass sees of the run that it is part of.
+package pass
+
+import (
+	"fmt"
+
+	"splinter/core/diag"
+	"splinter/core/ir"
+)
+
+// Function is a pass that works on one function at a time. One value serves all functions of a
+// run, so it can keep scratch space. Other functions' bodies need not be in memory.
+type Function interface {
+	Run(c *Context, f *ir.Function)
+}
+
+// Context carries one run's module, messages and settings.
+type Context struct {
+	Module      *ir.Module
+	Diagnostics *diag.List
+	// Pass names the pass or stage that is running, and Current the function, for messages.
+	Pass    string
+	Current *ir.Global
+	// WantRemarks is false if remarks are dropped, so that a pass can skip working them out.
+	WantRemarks bool
+	// VerifyEach asks for a check of the result after every pass and back-end stage.
+	VerifyEach bool
+	// Poll is the host's chance to run, or nil. It returns false to abandon the run.
+	Poll func() bool
+}
+
+// Abandoned is the panic value with which Yield unwinds a run. The engine recovers it.
+type Abandoned struct{}
+
+// Yield lets the host run, and unwinds if it no longer wants the result. Call it between functions,
+// and now and then in long work.
+func (c *Context) Yield() {
+	if c.Poll != nil && !c.Poll() {
+		panic(Abandoned{})
+	}
+}
+
+// Remarkf says why the pass declined to do something, at the instruction to blame.
+func (c *Context) Remarkf(pos diag.Pos, format string, args ...any) {
+	if c.WantRemarks {
+		c.report(diag.Remark, pos, format, args)
+	}
+}
+
+// Errorf refuses the input. The run then gives no output.
+func (c *Context) Errorf(pos diag.Pos, format string, args ...any) {
+	c.report(diag.Error, pos, format, args)
+}
+
+// Failed reports whether there has been an error.
+func (c *Context) Failed() bool { return c.Diagnostics.Errors() > 0 }
+
+func (c *Context) report(severity diag.Severity, pos diag.Pos, format string, args []any) {
+	c.Diagnostics.Add(&diag.Diagnostic{Severity: severity, Message: fmt.Sprintf(format, args...), Pass: c.Pass, Pos: pos})
+}
