@@ -211,3 +211,9 @@ func (m *Module) WithAttrsAt(list AttrList, slot int, set AttrSet) AttrList {
 	sets[slot] = set
 	return m.NewAttrList(sets)
 }
+
+// AccessNames spells each Access.
+var AccessNames = [...]string{"none", "read", "write", "readwrite"}
+
+// MemoryPlaceNames spells each MemoryPlace. OtherMem has no name: it is the default.
+var MemoryPlaceNames = [NumMemoryPlaces]string{"argmem", "inaccessiblemem", "errnomem", "", "target_mem0", "target_mem1"}
