@@ -1,0 +1,56 @@
+// Package asm writes a module as text for LLVM's Hexagon assembler: symbols, sections, data and code.
+package asm
+
+import (
+	"strconv"
+	"strings"
+
+	"splinter/core/diag"
+	"splinter/core/ir"
+)
+
+// Unsupported returns the error for something that the back end cannot lower.
+func Unsupported(pos diag.Pos, what string) *diag.Diagnostic {
+	return diag.Errorf(pos, "%s is not supported for Hexagon yet", what)
+}
+
+// Names holds the symbol of each global, as the assembler reads it.
+type Names struct {
+	m       *ir.Module
+	symbols []string // by the number of the global
+}
+
+// NewNames names all globals of m.
+func NewNames(m *ir.Module) *Names {
+	names, unnamed := &Names{m: m}, 0
+	for _, g := range m.Globals {
+		name, verbatim := strings.CutPrefix(m.Str(g.Name), "\x01")
+		if name == "" {
+			unnamed++
+			name = "__unnamed_" + strconv.Itoa(unnamed)
+		}
+		if g.Linkage == ir.Private && !verbatim {
+			name = ".L" + name
+		}
+		number := int(m.Const(g.Address).Aux)
+		names.symbols = ir.Extend(names.symbols, number+1)
+		names.symbols[number] = quote(name)
+	}
+	return names
+}
+
+// Of returns the symbol of a global.
+func (n *Names) Of(g *ir.Global) string { return n.symbols[n.m.Const(g.Address).Aux] }
+
+var nameEscapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`)
+
+// quote returns the name of a symbol or a section, in quotes if it needs them.
+func quote(name string) string {
+	for i := range len(name) {
+		c := name[i]
+		if letter := c|0x20 >= 'a' && c|0x20 <= 'z'; !letter && c != '_' && (c != '.' || name == ".") && (c-'0' > 9 || i == 0) {
+			return `"` + nameEscapes.Replace(name) + `"`
+		}
+	}
+	return name
+}

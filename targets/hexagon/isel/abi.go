@@ -1,0 +1,170 @@
+package isel
+
+import (
+	"splinter/core/ir"
+	"splinter/targets/hexagon/mir"
+)
+
+// The ABI passes arguments in r0 to r5, a pair in an even register and the next, and the rest on
+// the stack. A register that is skipped stays unused. Results come back in r0 and r1, or else in
+// memory that a hidden first argument points to.
+const (
+	argumentRegisters = 6
+	resultRegisters   = 2
+	minCopiedBytes    = 8 // the least room that a byval argument takes
+)
+
+// assigner hands out the places of arguments in order.
+type assigner struct {
+	next, limit int // registers
+	stack       int64
+}
+
+// location is a register or, without one, an offset among the arguments on the stack.
+type location struct {
+	reg    reg
+	offset int64
+}
+
+func (a *assigner) assign(class mir.Class) location {
+	size := int(class.Bytes()) / 4
+	if a.next += a.next % size; a.next+size > a.limit {
+		return a.onStack(uint64(class.Bytes()), ir.AlignOf(uint64(class.Bytes())))
+	}
+	a.next += size
+	return location{reg: mir.RegAt(class, a.next-size)}
+}
+
+func (a *assigner) onStack(size uint64, align ir.Align) location {
+	offset := int64(align.RoundUp(uint64(a.stack)))
+	a.stack = offset + int64(min(size, maxFrameBytes))
+	return location{offset: offset}
+}
+
+// copied is a struct that goes on the stack whole.
+type copied struct {
+	offset, size int64
+	align        ir.Align
+}
+
+// byValue places an argument that is copied onto the stack, if its attributes ask for that.
+func (s *selector) byValue(a *assigner, attrs paramAttrs) (c copied, ok bool) {
+	for _, kind := range [...]ir.AttrKind{ir.AttrInAlloca, ir.AttrPreallocated, ir.AttrSwiftError} {
+		if _, found := s.findAttr(attrs, kind); found {
+			s.refuse("an argument with inalloca, preallocated or swifterror")
+		}
+	}
+	t, ok := s.findAttr(attrs, ir.AttrByVal)
+	if !ok {
+		return c, false
+	}
+	c.size, c.align = int64(s.m.AllocSize(ir.Type(t))), s.m.ABIAlign(ir.Type(t))
+	if bytes, stated := s.findAttr(attrs, ir.AttrAlign); stated {
+		c.align = ir.AlignOf(bytes)
+	}
+	if c.align.Bytes() > stackAlign {
+		s.refuse("a byval argument that is aligned to more than 8 bytes")
+	}
+	if c.offset = a.onStack(uint64(max(c.size, minCopiedBytes)), c.align).offset; a.stack > maxFrameBytes/2 {
+		s.refuse("passing more than 512 MiB on the stack")
+	}
+	return c, true
+}
+
+// paramAttrs are the attributes of an argument or a result: at the call, and on the function.
+type paramAttrs [2]ir.AttrSet
+
+func (s *selector) findAttr(attrs paramAttrs, kind ir.AttrKind) (uint64, bool) {
+	if value, ok := s.m.FindAttr(attrs[0], kind); ok {
+		return value, true
+	}
+	return s.m.FindAttr(attrs[1], kind)
+}
+
+func (s *selector) ownAttrs(slot int) paramAttrs {
+	return paramAttrs{s.m.AttrsAt(s.f.Global.Attrs, slot)}
+}
+
+func (s *selector) callAttrs(call ir.Value, slot int) paramAttrs {
+	attrs := paramAttrs{s.m.AttrsAt(s.f.Instr(call).Attrs, slot)}
+	if g := s.f.CalledFunction(call); g != nil {
+		attrs[1] = s.m.AttrsAt(g.Attrs, slot)
+	}
+	return attrs
+}
+
+// extension returns AttrSignExt, AttrZeroExt or NoAttr.
+func (s *selector) extension(attrs paramAttrs) ir.AttrKind {
+	for _, kind := range [...]ir.AttrKind{ir.AttrSignExt, ir.AttrZeroExt} {
+		if _, ok := s.findAttr(attrs, kind); ok {
+			return kind
+		}
+	}
+	return ir.NoAttr
+}
+
+// passedParts returns the pieces in which a value crosses a call. Integer lanes are packed into words or pairs.
+func (s *selector) passedParts(t ir.Type) []part {
+	shape := s.shapeOf(t)
+	if !shape.hasVector {
+		return shape.parts
+	}
+	switch size, lane := int(s.m.BitSize(t)), s.bitsOf(t); {
+	case s.m.Kind(t) != ir.KindVector || size&(size-1) != 0 || size < 32 || lane < 8:
+	case s.HVX && size > limbBits:
+		s.refuse("passing or returning a long vector under HVX")
+	case s.m.ScalarKind(t) == ir.KindFloat:
+		return shape.parts
+	default:
+		return s.partsOf(s.m.IntType(uint32(size)))
+	}
+	s.refuse("passing or returning " + s.m.TypeString(t))
+	return nil
+}
+
+// pack returns the words and pairs that carry a value across a call.
+func (s *selector) pack(x []reg, t ir.Type, attrs paramAttrs) []reg {
+	parts := s.passedParts(t)
+	if s.m.Kind(t) == ir.KindVector {
+		return s.regroup(x, s.partsOf(t), parts)
+	}
+	result, extension := s.newParts(len(x)), s.extension(attrs)
+	for i, p := range parts {
+		if result[i] = x[i]; extension != ir.NoAttr || p.class == mir.Pred {
+			result[i] = s.extend(x[i], p.bits, extension == ir.AttrSignExt)
+		}
+	}
+	return result
+}
+
+// unpack undoes pack, in place.
+func (s *selector) unpack(x []reg, t ir.Type, attrs paramAttrs) []reg {
+	parts := s.passedParts(t)
+	if s.m.Kind(t) == ir.KindVector {
+		return s.regroup(x, parts, s.partsOf(t))
+	}
+	extension := s.extension(attrs)
+	for i, p := range parts {
+		if extension == ir.AttrSignExt {
+			s.bound(x[i], limbBits, p.bits)
+		} else if extension == ir.AttrZeroExt {
+			s.bound(x[i], p.bits, limbBits)
+		}
+		x[i] = s.convert(x[i], p.class, false)
+	}
+	return x
+}
+
+func (s *selector) returnsInMemory(t ir.Type) bool {
+	a := assigner{limit: resultRegisters}
+	for _, p := range s.passedParts(t) {
+		a.assign(p.carrier())
+	}
+	return a.stack > 0
+}
+
+func (s *selector) checkConvention(convention ir.CallConv) {
+	if convention != ir.CallC && convention != ir.CallFast && convention != ir.CallCold {
+		s.refuse("a calling convention other than ccc, fastcc and coldcc")
+	}
+}

@@ -1,0 +1,187 @@
+package isel
+
+import (
+	"strings"
+
+	"splinter/core/ir"
+	"splinter/targets/hexagon/mir"
+)
+
+// receive returns the value that arrives at the next places.
+func (s *selector) receive(a *assigner, t ir.Type, attrs paramAttrs) []reg {
+	parts := s.passedParts(t)
+	x := s.newParts(len(parts))
+	for i, p := range parts {
+		if at := a.assign(p.carrier()); at.reg != mir.NoReg {
+			x[i] = s.snapshot(at.reg)
+		} else {
+			x[i] = s.load(mir.LoadWord+mir.Access(p.carrier()-mir.Word), s.addressOf(mir.IncomingArgs, 0), at.offset, 0)
+		}
+	}
+	return s.unpack(x, t, attrs)
+}
+
+func (s *selector) receiveArguments() {
+	g := s.f.Global
+	s.checkConvention(g.CallConv)
+	a, signature := assigner{limit: argumentRegisters}, s.m.Type(g.ValueType)
+	if s.resultAddress = mir.NoReg; s.returnsInMemory(signature.Elem) {
+		s.resultAddress = s.snapshot(a.assign(mir.Word).reg)
+	}
+	for i, t := range signature.Members {
+		attrs := s.ownAttrs(ir.FirstParamSlot + i)
+		if at, ok := s.byValue(&a, attrs); ok {
+			s.values[s.f.Arg(i)] = s.one(s.addressOf(mir.IncomingArgs, int32(at.offset)))
+		} else {
+			s.values[s.f.Arg(i)] = s.receive(&a, t, attrs)
+		}
+	}
+	if s.named = a; signature.Variadic && s.isMusl() {
+		s.savedArguments = s.reserve(4*argumentRegisters, stackAlign)
+		for i := a.next; i < argumentRegisters; i++ {
+			s.store(mir.StoreWord, s.snapshot(mir.R0+reg(i)), s.addressOf(s.savedArguments, 0), int64(4*i), 0)
+		}
+	}
+}
+
+// isMusl reports whether variable arguments go in registers like any others, and not all on the stack.
+func (s *selector) isMusl() bool { return strings.Contains(s.m.Triple, "musl") }
+
+// startVariableArguments fills in a va_list. Musl's holds the next saved register, their end, and the next on the stack.
+func (s *selector) startVariableArguments(list reg) {
+	if !s.m.Type(s.f.Global.ValueType).Variadic {
+		s.refuse("va_start in a function without variable arguments")
+	}
+	onStack := s.addressOf(mir.IncomingArgs, int32(s.named.stack+3)&^3)
+	if !s.isMusl() {
+		s.store(mir.StoreWord, onStack, list, 0, 0)
+		return
+	}
+	s.store(mir.StoreWord, s.addressOf(s.savedArguments, int32(4*s.named.next)), list, 0, 0)
+	s.store(mir.StoreWord, s.addressOf(s.savedArguments, 4*argumentRegisters), list, 4, 0)
+	s.store(mir.StoreWord, onStack, list, 8, 0)
+}
+
+// handover collects the registers of a call or a return. They are filled last, when no helper can be called any more.
+type handover struct {
+	assigner
+	moves [argumentRegisters]struct{ to, from reg }
+	count int
+}
+
+func (s *selector) pass(h *handover, x reg) {
+	at := h.assign(s.class(x))
+	if at.reg == mir.NoReg {
+		s.store(mir.StoreWord+mir.Access(s.class(x)-mir.Word), x, mir.SP, at.offset, 0)
+		return
+	}
+	h.moves[h.count].to, h.moves[h.count].from = at.reg, x
+	h.count++
+}
+
+// handOver fills the registers and emits the call or return that passes them.
+func (s *selector) handOver(h *handover, in mir.Instr) {
+	for _, m := range h.moves[:h.count] {
+		s.move(m.to, m.from)
+		in.Imm[0] |= int32(m.to.Units())
+	}
+	s.out.OutgoingBytes = max(s.out.OutgoingBytes, int32(h.stack))
+	s.emit(in)
+	s.horizon = int32(len(s.out.Instrs))
+}
+
+// callHelper calls a function of the runtime or of the C library.
+func (s *selector) callHelper(name string, result mir.Class, args ...reg) reg {
+	h := handover{assigner: assigner{limit: argumentRegisters}}
+	for _, x := range args {
+		s.pass(&h, x)
+	}
+	s.handOver(&h, mir.Instr{Op: mir.Call, Ref: s.symbol(name), Imm: imms{1: int32(mir.D0.Units())}})
+	if result == mir.NoClass {
+		return mir.NoReg
+	}
+	return s.snapshot(mir.RegAt(result, 0))
+}
+
+// call selects a call of anything but an intrinsic. It sets s.returned if that became a jump.
+func (s *selector) call(v ir.Value, in *ir.Instr) []reg {
+	s.checkConvention(in.CallConv())
+	callee := s.f.Callee(v)
+	if s.m.ConstKind(callee) == ir.ConstAsm {
+		s.refuse("inline assembly")
+	}
+	if in.List != 0 {
+		s.refuse("a call with operand bundles")
+	}
+	h, result := handover{assigner: assigner{limit: argumentRegisters}}, mir.Ref(0)
+	if s.returnsInMemory(in.Type) {
+		result = s.reserve(s.m.AllocSize(in.Type), stackAlign)
+		s.pass(&h, s.addressOf(result, 0))
+	}
+	s.passArguments(&h, v, s.m.Type(in.ElemType))
+	jump := mir.Instr{Op: mir.Call, Imm: imms{1: int32(mir.D0.Units())}}
+	if g := s.m.GlobalOf(callee); g != nil && g.Thread == ir.NotThreadLocal {
+		jump.Ref = s.globalRef(g)
+	} else {
+		jump.Op, jump.Src[0] = mir.CallReg, s.scalar(callee)
+	}
+	if s.returned = jump.Op == mir.Call && h.stack == 0 && result == 0 && s.isTailCall(v, in); s.returned {
+		jump.Op = mir.TailCall
+	} else if in.Flags&ir.FlagMustTail != 0 {
+		s.refuse("a musttail call that is indirect, forwards variable arguments or uses the stack")
+	}
+	switch s.handOver(&h, jump); {
+	case s.returned:
+		return nil
+	case result != 0:
+		return s.loadValue(place{pointer: s.addressOf(result, 0), align: ir.AlignOf(stackAlign)}, in.Type, false)
+	}
+	return s.receive(&assigner{limit: resultRegisters}, in.Type, s.callAttrs(v, ir.ResultSlot))
+}
+
+func (s *selector) passArguments(h *handover, call ir.Value, signature *ir.TypeInfo) {
+	for i, arg := range s.f.CallArgs(call) {
+		if i == len(signature.Members) && !s.isMusl() {
+			h.limit = 0
+		}
+		attrs := s.callAttrs(call, ir.FirstParamSlot+i)
+		if c, ok := s.byValue(&h.assigner, attrs); ok {
+			to := place{pointer: s.addImm(s.snapshot(mir.SP), c.offset), align: c.align}
+			s.transfer("memcpy", to, place{pointer: s.scalar(arg), align: c.align}, s.word(c.size), maxUnrolledAccesses)
+			continue
+		}
+		for _, x := range s.pack(s.operand(arg), s.f.TypeOf(arg), attrs) {
+			s.pass(h, x)
+		}
+	}
+}
+
+// isTailCall reports whether a call may and should leave the function for good.
+func (s *selector) isTailCall(v ir.Value, in *ir.Instr) bool {
+	own, next := s.f.Global, s.f.SkipDebug(s.f.Next(v))
+	if in.Flags&ir.FlagMustTail != 0 {
+		return !s.m.Type(own.ValueType).Variadic
+	}
+	if in.Flags&ir.FlagTail == 0 || !s.Optimize || s.f.Op(next) != ir.OpRet {
+		return false
+	}
+	if disabled, _ := s.m.StringAttr(s.m.AttrsAt(own.Attrs, ir.FnSlot), "disable-tail-calls"); disabled == "true" {
+		return false
+	}
+	returned, extension := s.f.Operands(next), s.extension(s.ownAttrs(ir.ResultSlot))
+	return len(returned) == 0 || returned[0] == v && (extension == ir.NoAttr || extension == s.extension(s.callAttrs(v, ir.ResultSlot)))
+}
+
+func (s *selector) ret(operands []ir.Value) {
+	h := handover{assigner: assigner{limit: resultRegisters}}
+	for _, v := range operands {
+		if t := s.f.TypeOf(v); s.resultAddress != mir.NoReg {
+			s.storeValue(place{pointer: s.resultAddress, align: min(s.m.ABIAlign(t), ir.AlignOf(stackAlign))}, t, s.operand(v))
+		} else {
+			for _, x := range s.pack(s.operand(v), t, s.ownAttrs(ir.ResultSlot)) {
+				s.pass(&h, x)
+			}
+		}
+	}
+	s.handOver(&h, mir.Instr{Op: mir.Return})
+}

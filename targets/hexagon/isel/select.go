@@ -1,0 +1,176 @@
+// Package isel turns a verified function of LLVM IR into machine code in the form mir.Selected.
+//
+// Every value becomes a list of registers: a predicate for i1, a word up to 32 bits, a pair up to
+// 64, and several for wider integers, vectors and aggregates. Blocks are visited in reverse postorder,
+// so that the making of each operand is known when it is used. Unreachable blocks are dropped.
+// What cannot be lowered is refused at its instruction.
+package isel
+
+import (
+	"splinter/core/analysis"
+	"splinter/core/diag"
+	"splinter/core/ir"
+	"splinter/targets/hexagon/asm"
+	"splinter/targets/hexagon/mir"
+)
+
+// Options are the settings for one function.
+type Options struct {
+	Version  int // of the architecture, such as 68
+	Optimize bool
+	Reserved mir.Units // registers to leave alone
+	HVX      bool      // long vectors would be passed in vector registers
+}
+
+// Selector selects the functions of one module.
+type Selector struct{ s selector }
+
+type selector struct {
+	builder
+	Options
+	m     *ir.Module
+	names *asm.Names
+	// These last for the module.
+	shapes  []shape     // by Type
+	globals []globalUse // by the number of the global
+
+	f      *ir.Function
+	source ir.Block // being selected; the machine block where it starts has the same id
+	graph  analysis.Graph
+	dom    analysis.DomTree
+	values [][]reg // by Value
+	arena  []reg
+
+	carriers  []reg   // by phi: the first of its consecutive registers
+	firstMove []int32 // by Block, into edgeMoves
+	edgeMoves []edgeMove
+	extras    []blockRange  // by Block
+	entrance  []mir.BlockID // by Block: where the current switch goes to reach it
+	cases     []switchCase
+
+	frameBytes     uint64
+	named          assigner // what the named arguments take
+	savedArguments mir.Ref
+	resultAddress  reg
+	returned       bool // the last call has left the function
+}
+
+type globalUse struct {
+	user *ir.Global
+	ref  mir.Ref
+}
+
+type blockRange struct{ start, end mir.BlockID }
+
+// New returns a selector for the functions of m.
+func New(m *ir.Module, names *asm.Names) *Selector { return &Selector{selector{m: m, names: names}} }
+
+// refusal is the panic value with which selection gives up on a function.
+type refusal struct{ *diag.Diagnostic }
+
+func (s *selector) refuse(what string) { panic(refusal{asm.Unsupported(s.pos, what)}) }
+
+// Select fills out with the code of f, or says what it cannot lower.
+func (selector *Selector) Select(f *ir.Function, out *mir.Function, options Options) (problem *diag.Diagnostic) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case refusal:
+			problem = r.Diagnostic
+		default:
+			panic(r)
+		}
+	}()
+	s := &selector.s
+	s.begin(f, out, options)
+	s.collectPhis()
+	order := s.dom.Postorder()
+	for i := len(order) - 1; i >= 0; i-- {
+		s.selectBlock(order[i])
+	}
+	s.start(0)
+	s.layOut()
+	return nil
+}
+
+func (s *selector) begin(f *ir.Function, out *mir.Function, options Options) {
+	out.Reset(f.Global.Pos)
+	out.Reserved = options.Reserved
+	s.reset(out)
+	s.f, s.Options, s.arena, s.frameBytes = f, options, s.arena[:0], 0
+	s.values = ir.Zeroed(s.values, f.NumValues())
+	s.extras, s.entrance = ir.Zeroed(s.extras, f.NumBlocks()), ir.Zeroed(s.entrance, f.NumBlocks())
+	out.Blocks = ir.Zeroed(out.Blocks, f.NumBlocks())
+	s.graph.OfFunction(f)
+	s.dom.Build(&s.graph)
+}
+
+func (s *selector) selectBlock(b ir.Block) {
+	s.source, s.returned = b, false
+	s.out.Blocks[b].Source = b
+	s.extras[b].start = mir.BlockID(len(s.out.Blocks))
+	s.start(b)
+	if s.pos = s.f.Global.Pos; b == s.f.Entry() {
+		s.receiveArguments()
+	}
+	for v := s.f.SkipDebug(s.f.First(b)); v != ir.NoValue && !s.returned; v = s.f.SkipDebug(s.f.Next(v)) {
+		in := s.f.Instr(v)
+		if in.Pos != diag.NoPos {
+			s.pos = in.Pos
+		}
+		s.values[v] = s.selectInstr(v, in, s.f.Operands(v))
+	}
+}
+
+func (s *selector) selectInstr(v ir.Value, in *ir.Instr, operands []ir.Value) []reg {
+	switch in.Op {
+	case ir.OpRet:
+		s.ret(operands)
+	case ir.OpBr:
+		s.br(operands)
+	case ir.OpSwitch:
+		s.switchOn(operands)
+	case ir.OpUnreachable:
+		s.emit(mir.Instr{Op: mir.Unreachable})
+	case ir.OpPhi:
+		return s.phi(v, in.Type)
+	case ir.OpCall:
+		if g := s.f.CalledFunction(v); g != nil && g.Intrinsic != ir.NotIntrinsic {
+			return s.intrinsic(v, g)
+		}
+		return s.call(v, in)
+	case ir.OpAlloca:
+		return s.one(s.alloca(v, in, operands[0]))
+	case ir.OpLoad:
+		return s.loadValue(s.placeOf(in, operands[0], in.Type), in.Type, s.wantsSign(v))
+	case ir.OpStore:
+		t := s.f.TypeOf(operands[0])
+		s.storeValue(s.placeOf(in, operands[1], t), t, s.operand(operands[0]))
+	case ir.OpFence:
+		s.emit(mir.Instr{Op: mir.Barrier})
+	case ir.OpCmpXchg:
+		return s.compareExchange(in, operands)
+	case ir.OpAtomicRMW:
+		return s.one(s.readModifyWrite(in, operands))
+	case ir.OpIndirectBr, ir.OpVAArg, ir.OpCallBr:
+		s.refuse(in.Op.String())
+	default:
+		if in.Op.IsTerminator() || in.Op.IsPad() {
+			s.refuse("exception handling (" + in.Op.String() + ")")
+		}
+		return s.compute(in, operands)
+	}
+	return nil
+}
+
+// layOut keeps the blocks in the order of the source.
+func (s *selector) layOut() {
+	for b := range s.f.Blocks() {
+		if s.dom.Reachable(b) {
+			s.out.Order = append(s.out.Order, b)
+			for extra := s.extras[b].start; extra < s.extras[b].end; extra++ {
+				s.out.Order = append(s.out.Order, extra)
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package isel
+
+import (
+	"splinter/core/ir"
+	"splinter/targets/hexagon/mir"
+)
+
+// An integer of more than 64 bits is a list of pairs, its limbs, lowest first.
+
+const (
+	limbBits = 64
+	// maxProductLimbs bounds multiplication, whose code grows with the square of the width.
+	maxProductLimbs = 16
+)
+
+func limbCount(n int) int { return (n + limbBits - 1) / limbBits }
+
+// toLimbs extends an integer of any width n to a number of whole limbs, or cuts it to them.
+func (s *selector) toLimbs(x []reg, n, count int, signed bool) []reg {
+	limbs, top := s.newParts(count), len(x)-1
+	copy(limbs, x)
+	if top >= count {
+		return limbs
+	}
+	limbs[top] = s.convert(s.extend(x[top], n-top*limbBits, signed), mir.Pair, signed)
+	for i := top + 1; i < count; i++ {
+		if limbs[i] = s.constant(mir.Pair, 0); signed {
+			limbs[i] = s.shiftRight(limbs[top], limbBits-1, true)
+		}
+	}
+	return limbs
+}
+
+// resizeAny turns an integer of any width into one of any other.
+func (s *selector) resizeAny(x []reg, from, to int, signed bool) []reg {
+	if to > limbBits {
+		return s.toLimbs(x, from, limbCount(to), signed)
+	}
+	return s.one(s.resize(x[0], min(from, limbBits), to, signed))
+}
+
+func (s *selector) wideBinary(op ir.Op, x, y []reg, n int) []reg {
+	result := s.newParts(len(x))
+	switch op {
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		for i := range result {
+			result[i] = s.binary(op, x[i], y[i], limbBits)
+		}
+	case ir.OpAdd, ir.OpSub:
+		copy(result, x)
+		s.accumulate(op, result, y)
+	case ir.OpMul:
+		s.wideMultiply(result, x, y)
+	case ir.OpShl:
+		return s.wideShift(op, x, s.low(y[0]))
+	case ir.OpLShr, ir.OpAShr:
+		return s.wideShift(op, s.toLimbs(x, n, len(x), op == ir.OpAShr), s.low(y[0]))
+	default:
+		s.refuse("division of integers wider than 64 bits")
+	}
+	return result
+}
+
+// accumulate adds y to sum, or subtracts it, in place.
+func (s *selector) accumulate(op ir.Op, sum, y []reg) {
+	carry := s.constant(mir.Pred, 0)
+	for i := range sum {
+		partial, first := s.withOverflow(op, sum[i], y[i], limbBits, false)
+		if i == 0 {
+			sum[i], carry = partial, first
+			continue
+		}
+		sum[i], carry = s.withOverflow(op, partial, s.convert(carry, mir.Pair, false), limbBits, false)
+		carry = s.or(first, carry)
+	}
+}
+
+func (s *selector) wideMultiply(product, x, y []reg) {
+	if len(x) > maxProductLimbs {
+		s.refuse("multiplication of integers wider than 1024 bits")
+	}
+	row := s.newParts(len(x))
+	for j := range y {
+		product[j] = s.mul(x[0], y[j])
+	}
+	for i := range x {
+		if i > 0 {
+			for j := range y[i:] {
+				row[j] = s.mul(x[i], y[j])
+			}
+			s.accumulate(ir.OpAdd, product[i:], row)
+		}
+		for j := range y[i+1:] {
+			row[j] = s.mulHighPair(x[i], y[j])
+		}
+		s.accumulate(ir.OpAdd, product[i+1:], row)
+	}
+}
+
+// wideShift moves whole limbs by each bit of the count in turn, then bits between neighbours.
+func (s *selector) wideShift(op ir.Op, x []reg, count reg) []reg {
+	fill, from := s.constant(mir.Pair, 0), 1
+	if op == ir.OpAShr {
+		fill = s.shiftRight(x[len(x)-1], limbBits-1, true)
+	} else if op == ir.OpShl {
+		from = -1
+	}
+	limb := func(i int) reg {
+		if i < 0 || i >= len(x) {
+			return fill
+		}
+		return x[i]
+	}
+	c, known := s.known(count)
+	for step := 1; step < len(x); step *= 2 {
+		if known && c/limbBits&int64(step) == 0 {
+			continue
+		}
+		moved := s.newParts(len(x))
+		for i := range moved {
+			if moved[i] = limb(i + from*step); !known {
+				moved[i] = s.mux(s.equal(s.and(count, s.word(int64(step*limbBits))), s.word(0)), x[i], moved[i])
+			}
+		}
+		x = moved
+	}
+	result := s.newParts(len(x))
+	for i := range result {
+		if op == ir.OpShl {
+			result[i] = s.funnelShift(x[i], limb(i-1), count, limbBits, true)
+		} else {
+			result[i] = s.funnelShift(limb(i+1), x[i], count, limbBits, false)
+		}
+	}
+	return result
+}
+
+// wideCompare lets the highest limbs that differ decide.
+func (s *selector) wideCompare(p ir.Predicate, x, y []reg, n int) reg {
+	unsigned := p
+	if p >= ir.IntSGT {
+		unsigned -= ir.IntSGT - ir.IntUGT
+	}
+	result := s.compare(unsigned, x[0], y[0], limbBits)
+	for i := 1; i < len(x); i++ {
+		predicate, width := unsigned, min(n-i*limbBits, limbBits)
+		if i == len(x)-1 {
+			predicate = p
+		}
+		result = s.mux(s.compare(ir.IntEQ, x[i], y[i], width), result, s.compare(predicate, x[i], y[i], width))
+	}
+	return result
+}

@@ -1,0 +1,209 @@
+package mir
+
+// Op is an instruction's row in the table.
+type Op uint16
+
+// The instructions. A final I marks an immediate form, and U an unsigned one.
+const (
+	NoOp Op = iota
+
+	// Copies. Low and High become moves once the pair is known.
+	Move
+	MovePair
+	MovePred
+	Low
+	High
+	PredToWord
+	WordToPred
+
+	// Constants and pairs.
+	Const
+	True
+	False
+	Combine
+	CombineII
+	CombineIU
+	CombineIR
+	CombineRI
+
+	// Words.
+	Add
+	AddI
+	Sub
+	SubFromI
+	And
+	AndI
+	Or
+	OrI
+	Xor
+	Mul
+	MulI
+	MulHigh
+	MulHighU
+	Asl
+	Lsr
+	Asr
+	AslI
+	LsrI
+	AsrI
+	RolI
+	Sxtb
+	Sxth
+	Zxth
+	Extract
+	ExtractU
+	SetBit
+	ClearBit
+	ToggleBit
+	Min
+	Max
+	MinU
+	MaxU
+	Abs
+	LeadingZeros
+	TrailingZeros
+	ReverseBits
+	ReverseBytes
+
+	// Pairs.
+	AddPair
+	SubPair
+	AndPair
+	OrPair
+	XorPair
+	NotPair
+	NegPair
+	MulWide
+	MulWideU
+	AslPair
+	LsrPair
+	AsrPair
+	AslPairI
+	LsrPairI
+	AsrPairI
+	Sxtw
+	ExtractPair
+	ExtractPairU
+	MinPair
+	MaxPair
+	MinPairU
+	MaxPairU
+	AbsPair
+	LeadingZerosPair
+	TrailingZerosPair
+	CountOnes
+	ReverseBitsPair
+
+	// Two operations in one.
+	AddScaled
+	AddAddI
+	AddMulI
+	AccAdd
+	AccMul
+	AccMulI
+	AccAslI
+	AccLsrI
+	AccAsrI
+	DecAdd
+	DecMulI
+	DecAslI
+	DecLsrI
+	DecAsrI
+	AndAslI
+	AndLsrI
+	OrAslI
+	OrLsrI
+	OrAnd
+	OrAndI
+	OrOr
+	XorAslI
+	XorLsrI
+	XorXor
+	AccMulWide
+	AccMulWideU
+	OrAslPairI
+	OrLsrPairI
+
+	// Predicates.
+	CmpEq
+	CmpGt
+	CmpGtU
+	CmpEqI
+	CmpGtI
+	CmpGtUI
+	CmpEqPair
+	CmpGtPair
+	CmpGtPairU
+	TestBit
+	BitsClear
+	NotPred
+	AndPred
+	OrPred
+	XorPred
+	AndNotPred
+	OrNotPred
+	Mux
+	MuxRI
+	MuxIR
+	MuxII
+	MuxPair
+
+	// Floating point. AddDouble and SubDouble need V66.
+	AddFloat
+	SubFloat
+	MulFloat
+	AccMulFloat
+	AddDouble
+	SubDouble
+	CmpEqFloat
+	CmpGtFloat
+	CmpGeFloat
+	CmpUoFloat
+	CmpEqDouble
+	CmpGtDouble
+	CmpGeDouble
+	CmpUoDouble
+	FloatToDouble
+	DoubleToFloat
+	WordToFloat
+	WordToDouble
+	PairToFloat
+	PairToDouble
+	WordUToFloat
+	WordUToDouble
+	PairUToFloat
+	PairUToDouble
+	FloatToWord
+	FloatToPair
+	DoubleToWord
+	DoubleToPair
+	FloatToWordU
+	FloatToPairU
+	DoubleToWordU
+	DoubleToPairU
+
+	// Control. Unreachable marks an end that is never reached, and is not printed.
+	Jump
+	JumpTable
+	Unreachable
+	Call
+	CallReg
+	TailCall
+	Return
+	AllocFrame
+	DeallocFrame
+	DeallocReturn
+
+	// Atomics and the machine's state.
+	LoadLocked
+	LoadLockedPair
+	StoreLocked
+	StoreLockedPair
+	Barrier
+	ThreadPointer
+	Breakpoint
+
+	// The loads and stores follow; see MemoryOp.
+	firstMemoryOp
+	numOps = firstMemoryOp + Op(numAccesses)*Op(numModes)
+)

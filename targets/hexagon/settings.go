@@ -1,0 +1,49 @@
+package hexagon
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"splinter/core/ir"
+	"splinter/targets/hexagon/isel"
+	"splinter/targets/hexagon/mir"
+)
+
+// versions are the cores that -mcpu may name, oldest first.
+var versions = []string{"60", "62", "65", "66", "67", "68", "69", "71", "73"}
+
+// defaultVersion is LLVM 22's.
+const defaultVersion = 68
+
+func versionOf(cpu string) (version int, ok bool) {
+	number, ok := strings.CutPrefix(cpu, "hexagonv")
+	version, _ = strconv.Atoi(number)
+	return version, ok && slices.Contains(versions, number)
+}
+
+// settingsFor combines the options with a function's attributes. The code runs on the older of
+// the cores that the two name.
+func (b *backend) settingsFor(g *ir.Global) isel.Options {
+	m := b.c.Module
+	attrs := m.AttrsAt(g.Attrs, ir.FnSlot)
+	settings := isel.Options{Version: defaultVersion, Optimize: b.options.OptLevel > 0 && !m.HasAttr(g.Attrs, ir.FnSlot, ir.AttrOptNone)}
+	if version, ok := versionOf(b.options.CPU); ok {
+		settings.Version = version
+	}
+	cpu, _ := m.StringAttr(attrs, "target-cpu")
+	if version, _ := versionOf(cpu); version > 0 {
+		settings.Version = min(settings.Version, version)
+	}
+	features, _ := m.StringAttr(attrs, "target-features")
+	for feature := range strings.SplitSeq(features, ",") {
+		settings.HVX = settings.HVX || strings.HasPrefix(feature, "+hvx")
+		if number, ok := strings.CutPrefix(feature, "+reserved-r"); ok {
+			// Registers are saved and restored in pairs, so the other half stays unused too.
+			if n, err := strconv.Atoi(number); err == nil && n >= 16 && n <= 28 {
+				settings.Reserved |= mir.RegAt(mir.Pair, n).Units()
+			}
+		}
+	}
+	return settings
+}
