@@ -1,0 +1,71 @@
+package promote
+
+import (
+	"splinter/core/diag"
+	"splinter/core/facts"
+	"splinter/core/ir"
+	"splinter/core/pass"
+)
+
+// OutsideEntry is the reason why neither mem2reg nor SROA looks at an alloca in a later block.
+const OutsideEntry = "it is not in the entry block"
+
+func explain(c *pass.Context, f *ir.Function) {
+	for b := range f.Blocks() {
+		for v := range f.Instrs(b) {
+			switch {
+			case f.Op(v) != ir.OpAlloca:
+			case b != f.Entry():
+				Remark(c, f, v, f.Instr(v).Pos, OutsideEntry)
+			default:
+				user := Obstacle(f, v)
+				Remark(c, f, v, f.Instr(user).Pos, Reason(f, v, user))
+			}
+		}
+	}
+}
+
+// Remark says that an alloca stays in memory, and why.
+func Remark(c *pass.Context, f *ir.Function, alloca ir.Value, pos diag.Pos, reason string) {
+	if name := f.Name(alloca); name != "" && name[0] != '.' {
+		c.Remarkf(pos, "%%%s stays in memory: %s", ir.AppendName(nil, name), reason)
+	} else {
+		c.Remarkf(pos, "an alloca of %s stays in memory: %s", f.Module.TypeString(f.Instr(alloca).ElemType), reason)
+	}
+}
+
+// Reason says, as a clause about the alloca, why a user of a pointer into it is no plain load or store of all of it.
+func Reason(f *ir.Function, pointer, user ir.Value) string {
+	m, in := f.Module, f.Instr(user)
+	switch kind := f.IntrinsicOf(user); {
+	case in.Op == ir.OpStore && f.Operand(user, 0) == pointer:
+		return "its address is stored to memory"
+	case in.Op == ir.OpCmpXchg || in.Op == ir.OpAtomicRMW:
+		return "it is used by an atomic " + in.Op.String()
+	case in.IsVolatile():
+		return "this " + in.Op.String() + " is volatile"
+	case in.Op == ir.OpLoad || in.Op == ir.OpStore:
+		_, t := facts.Access(f, user)
+		return "this " + in.Op.String() + " of " + m.TypeString(t) + " does not match its type or size"
+	case (kind.IsTransfer() || kind.IsMemset()) && !m.IsZero(f.Operand(user, 3)):
+		return "this call of " + calleeName(f, user) + " is volatile"
+	case in.Op.IsCall():
+		return "its address is passed to " + calleeName(f, user)
+	case in.Op == ir.OpGEP:
+		return "this getelementptr takes the address of a part of it"
+	case in.Op == ir.OpICmp:
+		return "its address is compared"
+	case in.Op == ir.OpPtrToInt || in.Op == ir.OpPtrToAddr:
+		return "its address is turned into an integer"
+	case in.Op == ir.OpRet:
+		return "its address is returned"
+	}
+	return "its address goes into this " + in.Op.String()
+}
+
+func calleeName(f *ir.Function, call ir.Value) string {
+	if callee := f.Callee(call); callee.IsConst() && f.Name(callee) != "" {
+		return "@" + string(ir.AppendName(nil, f.Name(callee)))
+	}
+	return "a call"
+}
