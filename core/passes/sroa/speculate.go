@@ -1,0 +1,245 @@
+package sroa
+
+import (
+	"splinter/core/facts"
+	"splinter/core/ir"
+	"splinter/core/irbuild"
+)
+
+// speculation turns an access through a choice of pointers into a choice between accesses.
+type speculation struct {
+	// chosen are the phis and selects that use the partition at hand, and alignedTo bounds their accesses.
+	chosen    worklist
+	alignedTo ir.Table[ir.Value, ir.Align]
+	// phis and selects are to be rewritten once the alloca is split.
+	phis, selects worklist
+	// safeArms holds, for a load of a select, whether it may be done always on the true and on the false pointer.
+	safeArms ir.Table[ir.Value, [2]bool]
+	fromEdge ir.Table[ir.Block, ir.Value]
+}
+
+// planSpeculation queues the chosen phis and selects if all can be rewritten.
+func (s *splitter) planSpeculation(home ir.Value) bool {
+	for _, v := range s.chosen.items {
+		if culprit, why := s.speculationObstacle(v); culprit != ir.NoValue {
+			s.blame(home, culprit, why)
+			return false
+		}
+	}
+	for _, v := range s.chosen.items {
+		if s.f.Op(v) == ir.OpPhi {
+			s.phis.add(v)
+		} else {
+			s.selects.add(v)
+		}
+	}
+	return true
+}
+
+func (s *splitter) speculationObstacle(v ir.Value) (culprit ir.Value, why reason) {
+	if s.f.Op(v) == ir.OpPhi {
+		return s.phiObstacle(v)
+	}
+	return s.selectObstacle(v)
+}
+
+// phiObstacle requires loads of one type at the top of the phi's block, which can be done on each edge instead.
+func (s *splitter) phiObstacle(phi ir.Value) (culprit ir.Value, why reason) {
+	f := s.f
+	t, align, loads := ir.NoType, ir.NoAlign, 0
+	for u := range f.Uses(phi) {
+		in := f.Instr(f.User(u))
+		if in.Op != ir.OpLoad || !in.IsSimple() || f.BlockOf(f.User(u)) != f.BlockOf(phi) || t != ir.NoType && t != in.Type {
+			return f.User(u), followsPhi
+		}
+		t, align, loads = in.Type, max(align, in.Align), loads+1
+	}
+	if loads == 0 {
+		return phi, followsPhi
+	}
+	for v := phi; loads > 0; v = f.Next(v) {
+		if facts.MayWrite(f, v) {
+			return v, writesBeforeLoad
+		}
+		if f.Op(v) == ir.OpLoad && f.Operand(v, 0) == phi {
+			loads--
+		}
+	}
+	for entries := f.Operands(phi); len(entries) > 0; entries = entries[2:] {
+		exit := f.Last(entries[1].Block())
+		if exit == entries[0] || facts.HasSideEffects(f, exit) || !hasOneSuccessor(f, exit) && !facts.CanLoadBefore(f, exit, entries[0], t, align) {
+			return phi, mayTrap
+		}
+	}
+	return ir.NoValue, 0
+}
+
+func hasOneSuccessor(f *ir.Function, exit ir.Value) bool {
+	count := 0
+	for range f.Successors(f.BlockOf(exit)) {
+		if count++; count > 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// accessThrough returns the user of a select, or that of a bitcast in between.
+func (s *splitter) accessThrough(u ir.Use) ir.Value {
+	user := s.f.User(u)
+	if s.f.Op(user) == ir.OpBitCast && s.f.HasOneUse(user) {
+		return s.f.User(s.f.FirstUse(user))
+	}
+	return user
+}
+
+// selectObstacle requires loads that are safe from both pointers or, if a branch may be added, any loads and stores.
+func (s *splitter) selectObstacle(choice ir.Value) (culprit ir.Value, why reason) {
+	f := s.f
+	for u := range f.Uses(choice) {
+		access := s.accessThrough(u)
+		in, safe := f.Instr(access), [2]bool{}
+		if in.Op != ir.OpLoad && in.Op != ir.OpStore || in.IsVolatile() {
+			return access, followsSelect
+		}
+		for arm := range safe {
+			safe[arm] = in.Op == ir.OpLoad && in.IsSimple() && facts.CanLoadBefore(f, access, f.Operand(choice, 1+arm), in.Type, in.Align)
+		}
+		if s.PreserveCFG && safe != [2]bool{true, true} {
+			return access, needsBranch
+		}
+		if !s.selects.place.Has(choice) {
+			s.safeArms.Set(access, safe)
+		}
+	}
+	return ir.NoValue, 0
+}
+
+func (s *splitter) speculate() {
+	f := s.f
+	s.b.Prefix = ""
+	for phi := s.phis.pop(); phi != ir.NoValue; phi = s.phis.pop() {
+		s.speculatePhi(phi)
+	}
+	for choice := s.selects.pop(); choice != ir.NoValue; choice = s.selects.pop() {
+		for f.HasUses(choice) {
+			user, access := f.User(f.FirstUse(choice)), s.accessThrough(f.FirstUse(choice))
+			if safe := s.safeArms.Get(access); safe[0] && safe[1] {
+				s.loadBothArms(choice, access)
+			} else {
+				s.branchOnSelect(choice, access, safe)
+			}
+			f.Erase(access)
+			f.Erase(user)
+		}
+		f.Erase(choice)
+	}
+}
+
+// fillPhi gives a phi an entry for each of another's. Repeated edges from one block share a value.
+func (s *splitter) fillPhi(phi, like ir.Value, valueFor func(old ir.Value, from ir.Block) ir.Value) {
+	f := s.f
+	s.fromEdge.Clear()
+	for i := 0; i < len(f.Operands(like)); i += 2 {
+		from := f.Operand(like, i+1).Block()
+		if !s.fromEdge.Has(from) {
+			s.fromEdge.Set(from, valueFor(f.Operand(like, i), from))
+		}
+		f.AddIncoming(phi, s.fromEdge.Get(from), from)
+	}
+}
+
+func (s *splitter) speculatePhi(phi ir.Value) {
+	f := s.f
+	model := *f.Instr(f.User(f.FirstUse(phi)))
+	s.b.MoveTo(phi)
+	merged := s.b.Phi(model.Type, f.Name(phi), ".sroa.speculated")
+	for f.HasUses(phi) {
+		load := f.User(f.FirstUse(phi))
+		f.ReplaceAllUses(load, merged)
+		f.Erase(load)
+	}
+	s.fillPhi(merged, phi, func(pointer ir.Value, from ir.Block) ir.Value {
+		s.b.MoveTo(f.Last(from))
+		return s.loadLike(&model, pointer, f.Name(phi), ".sroa.speculate.load.", f.Name(from.Value()))
+	})
+	f.Erase(phi)
+}
+
+func (s *splitter) loadLike(model *ir.Instr, pointer ir.Value, name ...string) ir.Value {
+	load := s.b.Load(model.Type, pointer, model.Align, name...)
+	irbuild.KeepAliasMetadata(s.f, load, model.Attach, 0, 0)
+	return load
+}
+
+// selectLike makes a select on the first operand of another instruction, with its branch weights.
+func (s *splitter) selectLike(model, onTrue, onFalse ir.Value, name ...string) ir.Value {
+	v := s.b.Select(s.f.Operand(model, 0), onTrue, onFalse, name...)
+	irbuild.KeepMetadata(s.f, v, s.f.Instr(model).Attach, ir.MDProf, ir.MDUnpredictable)
+	return v
+}
+
+func (s *splitter) loadBothArms(choice, load ir.Value) {
+	f, model, name := s.f, *s.f.Instr(load), s.f.Name(load)
+	s.b.MoveTo(load)
+	onTrue := s.loadLike(&model, f.Operand(choice, 1), name, ".sroa.speculate.load.true")
+	onFalse := s.loadLike(&model, f.Operand(choice, 2), name, ".sroa.speculate.load.false")
+	f.ReplaceAllUses(load, s.selectLike(choice, onTrue, onFalse, name, ".sroa.speculated"))
+}
+
+// branchOnSelect does an access in a block of its own for each pointer, but before the branch for one that is safe.
+func (s *splitter) branchOnSelect(choice, access ir.Value, safe [2]bool) {
+	f := s.f
+	head := f.BlockOf(access)
+	tail := s.splitBefore(access)
+	targets := s.addArms(choice, access, head, tail, safe)
+	f.SetName(tail.Value(), f.Name(head.Value()), ".cont")
+	merged := ir.NoValue
+	if f.Op(access) == ir.OpLoad {
+		merged = f.NewInstr(&ir.Instr{Op: ir.OpPhi, Type: f.TypeOf(access), Pos: f.Instr(access).Pos})
+		f.InsertBefore(merged, f.First(tail))
+	}
+	for arm, side := range [...]string{".then", ".else"} {
+		block, copied := targets[arm], f.Clone(access)
+		if safe[arm] {
+			// Where the load may not have run, only what makes poison, not undefined behaviour, still holds.
+			block, f.Instr(copied).Attach = head, 0
+			irbuild.KeepMetadata(f, copied, f.Instr(access).Attach, ir.MDRange, ir.MDNonNull, ir.MDAlign, ir.MDAnnotation, ir.MDProf)
+		} else {
+			f.SetName(block.Value(), f.Name(head.Value()), side)
+		}
+		f.InsertBefore(copied, f.Last(block))
+		f.SetOperand(copied, len(f.Operands(copied))-1, f.Operand(choice, 1+arm))
+		if merged != ir.NoValue {
+			f.SetName(copied, f.Name(access), side, ".val")
+			f.AddIncoming(merged, copied, block)
+		}
+	}
+	if merged != ir.NoValue {
+		f.TakeName(merged, access)
+		f.ReplaceAllUses(access, merged)
+	}
+}
+
+// splitBefore moves an instruction and all after it to a new block.
+func (s *splitter) splitBefore(v ir.Value) ir.Block {
+	s.promoter.Facts.EdgesChanged()
+	return s.f.SplitBlock(v)
+}
+
+// addArms ends head with a branch on a select's condition, and returns its two targets: tail for a safe arm, or a new block.
+func (s *splitter) addArms(choice, access ir.Value, head, tail ir.Block, safe [2]bool) (targets [2]ir.Block) {
+	f := s.f
+	s.b.SetOrigin(access)
+	for arm := range targets {
+		if targets[arm] = tail; !safe[arm] {
+			targets[arm] = f.NewBlock()
+			f.PlaceBlock(targets[arm], tail, s.b.Pos)
+			s.b.SetEnd(targets[arm])
+			s.b.Br(tail)
+		}
+	}
+	s.b.SetEnd(head)
+	irbuild.KeepMetadata(f, s.b.CondBr(f.Operand(choice, 0), targets[0], targets[1]), f.Instr(choice).Attach, ir.MDProf)
+	return targets
+}
