@@ -105,3 +105,6 @@ func (f *Function) TakeName(v, from Value) {
 	f.Claim(0, from)
 	f.Claim(slot, v)
 }
+
+// HasName reports whether a local or a block has a name.
+func (f *Function) HasName(v Value) bool { return *f.nameField(v) != 0 }

@@ -72,6 +72,7 @@ func (m *Module) IntPtrType(t Type) Type {
 }
 
 func (m *Module) measure(t Type) {
+	m.types[t].shape.known = true // ends the recursion in a struct that contains itself
 	info, l := m.types[t], m.layout
 	s := shape{sized: true, bits: uint64(info.Bits)}
 	switch info.Kind {

@@ -2,7 +2,8 @@ package ir
 
 import "strconv"
 
-var fixedTypeNames = [...]string{
+// FixedTypeNames spells the types that every module has.
+var FixedTypeNames = [...]string{
 	"<no type>", "void", "label", "metadata", "token", "x86_amx", "half", "bfloat", "float", "double", "x86_fp80", "fp128",
 	"ppc_fp128", "i1", "i8", "i16", "i32", "i64", "ptr",
 }
@@ -14,8 +15,8 @@ func (m *Module) TypeString(t Type) string {
 
 // AppendType spells a type. Only a printer knows the number of an unnamed struct, so numbered spells those.
 func (m *Module) AppendType(out []byte, t Type, numbered func([]byte, Type) []byte) []byte {
-	if int(t) < len(fixedTypeNames) {
-		return append(out, fixedTypeNames[t]...)
+	if int(t) < len(FixedTypeNames) {
+		return append(out, FixedTypeNames[t]...)
 	}
 	switch info := &m.types[t]; {
 	case info.Kind == KindInt:

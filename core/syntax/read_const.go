@@ -1,0 +1,286 @@
+package syntax
+
+import (
+	"fmt"
+	"math/big"
+
+	"splinter/core/diag"
+	"splinter/core/eval"
+	"splinter/core/ir"
+)
+
+func (r *Reader) readTypedConstant() ir.Value { return r.readConstant(r.readType()) }
+
+// readConstant reads a constant that must have type t.
+func (r *Reader) readConstant(t ir.Type) ir.Value {
+	m := r.Module
+	switch r.tok {
+	case tokInt:
+		return r.readInt(t)
+	case tokGlobal, tokGlobalID:
+		return r.addressOf(r.takeGlobalName(), t)
+	case tokFloat:
+		return r.readFloat(t)
+	case tokLocal, tokLocalID:
+		r.fail("invalid use of function-local name")
+	}
+	if t == ir.Label || t == ir.Metadata || m.Kind(t) == ir.KindFunction {
+		r.expected("a value of type '" + m.TypeString(t) + "'")
+	}
+	pos := r.pos()
+	r.enter()
+	var v ir.Value
+	if r.tok == tokWord {
+		v = r.readWordConstant(t)
+	} else {
+		v = r.readAggregate(t)
+	}
+	r.depth--
+	r.checkType(v, t, pos)
+	return v
+}
+
+func (r *Reader) checkType(v ir.Value, t ir.Type, pos diag.Pos) {
+	if m := r.Module; m.Const(v).Type != t {
+		failAt(pos, "this constant has type '%s' but expected '%s'", m.TypeString(m.Const(v).Type), m.TypeString(t))
+	}
+}
+
+func (r *Reader) addressOf(name globalName, t ir.Type) ir.Value {
+	g := r.referToGlobal(name, r.Module.Type(t).AddrSpace)
+	if g.Kind == ir.Undefined && r.complete {
+		failAt(diag.At(name.start), "an intrinsic can only be called")
+	}
+	r.checkType(g.Address, t, diag.At(name.start))
+	return g.Address
+}
+
+// maxIntDigits keeps the conversion of a decimal literal, which is not linear, quick.
+const maxIntDigits = 100_000
+
+func (r *Reader) readInt(t ir.Type) (v ir.Value) {
+	m := r.Module
+	switch info := m.Type(t); {
+	case r.tok != tokInt:
+		r.expected("an integer")
+	case info.Kind != ir.KindInt:
+		r.fail("integer constant must have integer type, not '%s'", m.TypeString(t))
+	case r.huge || info.Bits > 64:
+		v = m.FromBits(t, r.bigNumber())
+	case r.src[r.start] == '-':
+		v = m.Int(t, -r.number)
+	default:
+		v = m.Int(t, r.number)
+	}
+	r.next()
+	return v
+}
+
+func (r *Reader) bigNumber() *big.Int {
+	if r.end-r.start > maxIntDigits {
+		r.fail("an integer may have at most %d digits", maxIntDigits)
+	}
+	value, _ := new(big.Int).SetString(r.src[r.start:r.end], 10)
+	return value
+}
+
+// hexInt returns the value of the current word if it is spelled u0x1F or s0x1F.
+func (r *Reader) hexInt() (*big.Int, bool) {
+	text := r.text()
+	if len(text) < 4 || text[:3] != "u0x" && text[:3] != "s0x" {
+		return nil, false
+	}
+	value, ok := new(big.Int).SetString(text[3:], 16)
+	if ok && text[0] == 's' && value.Sign() > 0 { // its highest set bit is the sign
+		value.Sub(value, new(big.Int).Lsh(big.NewInt(1), uint(value.BitLen())))
+	}
+	return value, ok
+}
+
+func (r *Reader) readWordConstant(t ir.Type) ir.Value {
+	m := r.Module
+	if r.keyword().op != ir.OpNone {
+		return r.readConstantExpr()
+	}
+	word, kind := r.text(), m.Kind(t)
+	var v ir.Value
+	switch {
+	case word == "true" || word == "false":
+		v = m.Bool(word == "true")
+	case word == "null" && kind == ir.KindPointer, word == "none" && t == ir.Token, word == "zeroinitializer":
+		v = m.Zero(t)
+	case word == "undef":
+		v = m.Undef(t)
+	case word == "poison":
+		v = m.Poison(t)
+	default:
+		value, ok := r.hexInt()
+		if !ok || kind != ir.KindInt {
+			return r.readCompoundConstant(t)
+		}
+		v = m.FromBits(t, value)
+	}
+	r.next()
+	return v
+}
+
+func (r *Reader) readCompoundConstant(t ir.Type) ir.Value {
+	m := r.Module
+	switch pos := r.pos(); {
+	case r.acceptWord("c"):
+		return m.Bytes(r.string())
+	case r.acceptWord("splat"):
+		if m.Kind(t) != ir.KindVector {
+			failAt(pos, "a splat must have a vector type")
+		}
+		operands := r.readConstantOperands(1, 1)
+		r.checkType(operands[0], m.Scalar(t), pos)
+		return m.Splat(t, operands[0])
+	case r.acceptWord("blockaddress"):
+		return r.readBlockAddress(t)
+	case r.acceptWord("dso_local_equivalent"):
+		return m.NewConst(ir.Constant{Kind: ir.ConstDSOLocal, Type: t}, r.addressOf(r.takeGlobalName(), t))
+	case r.acceptWord("no_cfi"):
+		return m.NewConst(ir.Constant{Kind: ir.ConstNoCFI, Type: t}, r.addressOf(r.takeGlobalName(), t))
+	case r.acceptWord("ptrauth"):
+		operands := r.readConstantOperands(2, 5)
+		for len(operands) > 2 && m.IsZero(operands[len(operands)-1]) {
+			operands = operands[:len(operands)-1]
+		}
+		return m.NewConst(ir.Constant{Kind: ir.ConstPtrAuth, Type: m.Const(operands[0]).Type}, operands...)
+	case r.f != nil && r.acceptWord("asm"):
+		return r.readInlineAsm(t)
+	}
+	r.expected("a value of type '" + m.TypeString(t) + "'")
+	return ir.NoValue
+}
+
+func (r *Reader) readInlineAsm(t ir.Type) ir.Value {
+	c := ir.Constant{Kind: ir.ConstAsm, Type: t}
+	for _, flag := range asmFlags {
+		if r.acceptWord(flag.text) {
+			c.Flags |= flag.value
+		}
+	}
+	c.Aux = uint32(r.Module.Sym(r.string()))
+	r.expect(',')
+	c.Bits = uint64(r.Module.Sym(r.string()))
+	return r.Module.NewConst(c)
+}
+
+// readConstantOperands reads typed constants in parentheses.
+func (r *Reader) readConstantOperands(least, most int) (operands []ir.Value) {
+	r.expect('(')
+	for len(operands) < least || len(operands) < most && r.tok == ',' {
+		if len(operands) > 0 {
+			r.expect(',')
+		}
+		operands = append(operands, r.readTypedConstant())
+	}
+	r.expect(')')
+	return operands
+}
+
+func (r *Reader) readAggregate(t ir.Type) ir.Value {
+	m, pos := r.Module, r.pos()
+	info := *m.Type(t)
+	var closing token
+	switch {
+	case info.Kind == ir.KindArray && r.accept('['):
+		closing = ']'
+	case info.Kind == ir.KindVector && !info.Scalable && r.accept('<'):
+		closing = '>'
+	case info.Kind == ir.KindStruct && !info.Opaque && (!info.Packed || r.accept('<')) && r.accept('{'):
+		closing = '}'
+	default:
+		r.expected("a value of type '" + m.TypeString(t) + "'")
+	}
+	base, count := len(r.values), m.NumElements(t)
+	for i := uint64(0); r.more(closing, i == 0); i++ {
+		r.step()
+		elementPos, element := r.pos(), r.readTypedConstant()
+		if i < count {
+			r.checkType(element, m.ElementType(t, i), elementPos)
+		}
+		r.values = append(r.values, element)
+	}
+	if info.Packed {
+		r.expect('>')
+	}
+	elements := r.values[base:]
+	r.values = r.values[:base]
+	if uint64(len(elements)) != count {
+		failAt(pos, "this constant has %d elements, but '%s' has %d", len(elements), m.TypeString(t), count)
+	}
+	if count == 0 && info.Kind == ir.KindArray {
+		return m.Poison(t) // as LLVM reads []
+	}
+	return m.Aggregate(t, elements)
+}
+
+func (r *Reader) readConstantExpr() ir.Value {
+	m, pos, op := r.Module, r.pos(), r.keyword().op
+	r.next()
+	flags := r.readFlags(op)
+	var v ir.Value
+	switch {
+	case op == ir.OpGEP:
+		v = r.readConstantGEP(flags, pos)
+	case op.IsCast():
+		r.expect('(')
+		operand := r.readTypedConstant()
+		r.expectWord("to")
+		to := r.readType()
+		r.expect(')')
+		if from := m.Const(operand).Type; !eval.ValidCast(m, op, from, to) {
+			failAt(pos, "invalid cast opcode for cast from '%s' to '%s'", m.TypeString(from), m.TypeString(to))
+		}
+		v = eval.Cast(m, op, operand, to)
+	case op.IsBinary():
+		operands := r.readConstantOperands(2, 2)
+		r.checkType(operands[1], m.Const(operands[0]).Type, pos)
+		if kind := m.ScalarKind(m.Const(operands[0]).Type); kind == ir.KindInt && op < ir.OpFAdd || kind == ir.KindFloat && op >= ir.OpFAdd {
+			v = eval.Binary(m, op, flags, operands[0], operands[1])
+		}
+	case op == ir.OpICmp:
+		predicate, operands := r.readPredicate(op), r.readConstantOperands(2, 2)
+		r.checkType(operands[1], m.Const(operands[0]).Type, pos)
+		if kind := m.ScalarKind(m.Const(operands[0]).Type); kind == ir.KindInt || kind == ir.KindPointer {
+			v = eval.Compare(m, predicate, operands[0], operands[1])
+		}
+	}
+	if v == ir.NoValue {
+		failAt(pos, "this %s constant expression is not supported; write it as an instruction", op)
+	}
+	return v
+}
+
+func (r *Reader) readConstantGEP(flags ir.Flags, pos diag.Pos) ir.Value {
+	m := r.Module
+	var inrange ir.Sym
+	if r.acceptWord("inrange") {
+		r.expect('(')
+		low := r.signed()
+		r.expect(',')
+		inrange = m.Sym(fmt.Sprintf("inrange(%d, %d)", low, r.signed()))
+		r.expect(')')
+	}
+	r.expect('(')
+	base, source := len(r.values), r.readType()
+	if pointer := source; r.tok != ',' && r.pointee != ir.NoType { // the old form, without a source type
+		source = r.pointee
+		operand := r.readConstant(pointer)
+		r.values = append(r.values, operand)
+	}
+	for r.more(')', false) {
+		r.acceptWord("inrange") // the old form, on an index; dropping it only loses a hint
+		operand := r.readTypedConstant()
+		r.values = append(r.values, operand)
+	}
+	operands := r.values[base:]
+	r.values = r.values[:base]
+	if len(operands) == 0 || eval.GEPType(m, source, operands, func(v ir.Value) ir.Type { return m.Const(v).Type }) == ir.NoType {
+		failAt(pos, "invalid getelementptr base or indices for '%s'", m.TypeString(source))
+	}
+	return eval.GEP(m, flags, source, inrange, operands)
+}

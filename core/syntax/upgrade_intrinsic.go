@@ -1,0 +1,233 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"splinter/core/diag"
+	"splinter/core/intrinsic"
+	"splinter/core/ir"
+)
+
+type writtenIntrinsic struct {
+	name ir.Sym
+	t    ir.Type
+}
+
+// replacement says how to turn a call of an intrinsic as written into a call of today's.
+type replacement struct {
+	callee *ir.Global
+	// record is set, and callee nil, for the llvm.dbg.* calls that are now debug records.
+	record ir.Op
+	change *signatureChange
+	// padding counts the "i1 false" arguments to add.
+	padding int
+}
+
+// signatureChange describes an intrinsic whose older form had a parameter more, or some fewer.
+type signatureChange struct {
+	names []string
+	// It applies to a signature with from least to most parameters.
+	least, most int
+	// dropped is the index of the parameter that is gone, or -1. If aligns is set, its value is
+	// now the alignment of those parameters.
+	dropped int
+	aligns  []int
+}
+
+var signatureChanges = []signatureChange{
+	{[]string{"llvm.lifetime.start", "llvm.lifetime.end"}, 2, 2, 0, nil},
+	{[]string{"llvm.memcpy", "llvm.memmove"}, 5, 5, 3, []int{0, 1}},
+	{[]string{"llvm.memset"}, 5, 5, 3, []int{0}},
+	{[]string{"llvm.masked.load", "llvm.masked.gather"}, 4, 4, 1, []int{0}},
+	{[]string{"llvm.masked.store", "llvm.masked.scatter"}, 4, 4, 2, []int{1}},
+	{[]string{"llvm.ctlz", "llvm.cttz"}, 1, 1, -1, nil},
+	{[]string{"llvm.objectsize"}, 2, 3, -1, nil},
+}
+
+var debugIntrinsics = map[string]ir.Op{
+	"llvm.dbg.value": ir.OpDbgValue, "llvm.dbg.declare": ir.OpDbgDeclare, "llvm.dbg.assign": ir.OpDbgAssign, "llvm.dbg.label": ir.OpDbgLabel,
+}
+
+// modernize returns today's name and type for an intrinsic, and the way from the written ones to those.
+func (r *Reader) modernize(name string, t ir.Type, pos diag.Pos) (string, ir.Type, *replacement) {
+	m, plan := r.Module, &replacement{record: debugIntrinsics[name]}
+	if !intrinsic.IsGeneric(name) {
+		return name, t, plan
+	}
+	info, base := *m.Type(t), intrinsic.BaseName(name)
+	for i, change := range signatureChanges {
+		if n := len(info.Members); slices.Contains(change.names, base) && n >= change.least && n <= change.most {
+			params := slices.Clone(info.Members)
+			if change.dropped >= 0 {
+				params = slices.Delete(params, change.dropped, change.dropped+1)
+			} else {
+				plan.padding = change.most + 1 - n
+				params = append(params, slices.Repeat([]ir.Type{ir.I1}, plan.padding)...)
+			}
+			plan.change, t = &signatureChanges[i], m.FunctionType(info.Elem, params, info.Variadic)
+		}
+	}
+	canonical, ok := intrinsic.CanonicalName(m, name, t)
+	if !ok {
+		failAt(pos, "the type '%s' does not fit the intrinsic %s", m.TypeString(t), base)
+	}
+	return canonical, t, plan
+}
+
+// upgradeIntrinsics replaces each declaration with an outdated name or type by one at the end of the module.
+func (r *Reader) upgradeIntrinsics() {
+	m := r.Module
+	r.replacements = map[writtenIntrinsic]*replacement{}
+	var declareLater []func()
+	m.RemoveGlobals(func(g *ir.Global) bool {
+		written := m.Str(g.Name)
+		if g.Kind != ir.GlobalFunction || !strings.HasPrefix(written, intrinsic.Prefix) {
+			return false
+		}
+		if g.HasBody {
+			failAt(g.Pos, "llvm intrinsics cannot be defined")
+		}
+		name, t, plan := r.modernize(written, g.ValueType, g.Pos)
+		if name == written && t == g.ValueType && plan.record == ir.OpNone {
+			intrinsic.Adopt(m, g)
+			return false
+		}
+		// Calls find the old declaration, see that it is gone, and look for its replacement.
+		g.Kind = ir.Undefined
+		r.replacements[writtenIntrinsic{g.Name, g.ValueType}] = plan
+		if plan.record == ir.OpNone {
+			declareLater = append(declareLater, func() { plan.callee = r.declareIntrinsic(name, t, g.Pos) })
+		}
+		return true
+	})
+	r.ownGlobals = len(m.Globals)
+	for _, declare := range declareLater {
+		declare()
+	}
+	for _, ref := range r.forwardGlobals {
+		if ref.g.Kind == ir.Undefined {
+			failAt(ref.g.Pos, "an intrinsic can only be called")
+		}
+	}
+}
+
+func (r *Reader) declareIntrinsic(name string, t ir.Type, pos diag.Pos) *ir.Global {
+	g := r.Module.DeclareFunction(name, t, 0)
+	if g.Kind != ir.GlobalFunction || g.ValueType != t {
+		failAt(pos, "the intrinsic %s is also declared with another type", ir.AppendName(nil, name))
+	}
+	if g.Pos == diag.NoPos {
+		g.Pos = pos
+	}
+	intrinsic.Adopt(r.Module, g)
+	return g
+}
+
+// planUndeclared declares an intrinsic from its first call.
+func (r *Reader) planUndeclared(name globalName, t ir.Type) *replacement {
+	m, pos, written := r.Module, diag.At(name.start), r.Module.Str(name.sym)
+	if !intrinsic.IsGeneric(written) && !intrinsic.IsTarget(written) && debugIntrinsics[written] == ir.OpNone {
+		failAt(pos, "use of undefined value '%s'", r.src[name.start:name.end])
+	}
+	canonical, t, plan := r.modernize(written, t, pos)
+	if plan.record != ir.OpNone {
+		return plan
+	}
+	plan.callee = r.declareIntrinsic(canonical, t, pos)
+	if at := slices.Index(m.Globals, plan.callee); at >= r.ownGlobals+len(r.undeclared) {
+		rank, _ := slices.BinarySearch(r.undeclared, written)
+		r.undeclared = slices.Insert(r.undeclared, rank, written)
+		m.Globals = slices.Insert(slices.Delete(m.Globals, at, at+1), r.ownGlobals+rank, plan.callee)
+	}
+	return plan
+}
+
+// callUpgraded adapts the call being read, whose callee has no current declaration, and returns
+// the callee. It may instead make the call a debug record, or drop it by setting OpNone.
+func (r *Reader) callUpgraded(in *ir.Instr, name globalName) ir.Value {
+	m, key := r.Module, writtenIntrinsic{name.sym, in.ElemType}
+	plan := r.replacements[key]
+	if plan == nil {
+		plan = r.planUndeclared(name, in.ElemType)
+		r.replacements[key] = plan
+	}
+	if plan.record != ir.OpNone {
+		r.makeDebugRecord(in, plan.record)
+		return ir.NoValue
+	}
+	if change := plan.change; change != nil && len(r.values) >= change.least {
+		r.adaptArguments(plan)
+		if plan.callee.Intrinsic.IsLifetime() && !r.retargetLifetime() {
+			in.Op = ir.OpNone
+		}
+	}
+	if plan.callee.Intrinsic.IsLifetime() && len(r.values) == 1 && r.f.TypeOf(r.values[0]) != m.Type(plan.callee.ValueType).Members[0] && plan.change != nil {
+		in.Op = ir.OpNone
+	}
+	in.ElemType = plan.callee.ValueType
+	return plan.callee.Address
+}
+
+func (r *Reader) adaptArguments(plan *replacement) {
+	m, change := r.Module, plan.change
+	for range plan.padding {
+		r.values = append(r.values, m.Bool(false))
+	}
+	if change.dropped < 0 {
+		return
+	}
+	bytes, _ := m.UintOf(r.values[change.dropped])
+	r.values = slices.Delete(r.values, change.dropped, change.dropped+1)
+	r.slots = slices.Delete(r.slots, ir.FirstParamSlot+change.dropped, ir.FirstParamSlot+change.dropped+1)
+	for _, param := range change.aligns {
+		if slot := &r.slots[ir.FirstParamSlot+param]; bytes != 0 {
+			*slot = m.WithAttr(*slot, ir.Attr{Kind: ir.AttrAlign, Value: ir.AlignOf(bytes).Bytes()})
+		}
+	}
+}
+
+// retargetLifetime makes an old lifetime marker name its alloca itself, and reports whether there is one.
+func (r *Reader) retargetLifetime() bool {
+	f, pointer := r.f, r.values[0]
+	for range MaxNesting {
+		op := f.Op(pointer)
+		zeroOffset := op == ir.OpGEP && !slices.ContainsFunc(f.Operands(pointer)[1:], func(index ir.Value) bool { return !r.Module.IsZero(index) })
+		if op != ir.OpBitCast && op != ir.OpAddrSpaceCast && !zeroOffset {
+			break
+		}
+		pointer = f.Operand(pointer, 0)
+	}
+	r.values[0] = pointer
+	return f.Op(pointer) == ir.OpAlloca
+}
+
+// makeDebugRecord turns the arguments of an llvm.dbg.* call into the operands of a record.
+func (r *Reader) makeDebugRecord(in *ir.Instr, op ir.Op) {
+	f, args := r.f, slices.Clone(r.values)
+	if op == ir.OpDbgValue && len(args) == 4 { // it once had an offset
+		args = slices.Delete(args, 1, 2)
+	}
+	wanted := map[ir.Op]int{ir.OpDbgValue: 3, ir.OpDbgDeclare: 3, ir.OpDbgAssign: 6, ir.OpDbgLabel: 1}[op]
+	if in.Op != ir.OpCall || len(args) != wanted || slices.ContainsFunc(args, func(v ir.Value) bool { return f.TypeOf(v) != ir.Metadata }) {
+		failAt(in.Pos, "this debug intrinsic takes %d metadata arguments, in a plain call", wanted)
+	}
+	*in = ir.Instr{Op: op, Type: ir.Void, Pos: in.Pos}
+	unwrap := func(arg ir.Value) []ir.Value {
+		if arg.IsLocal() {
+			defer f.Erase(arg)
+			in.Flags |= f.Instr(arg).Flags
+			return slices.Clone(f.Operands(arg))
+		} else if constant := arg.Metadata().Const(); constant != ir.NoValue {
+			return []ir.Value{constant}
+		}
+		return []ir.Value{arg}
+	}
+	switch op {
+	case ir.OpDbgLabel:
+	case ir.OpDbgAssign:
+		r.values = slices.Concat([]ir.Value{args[1], args[2], args[3], args[5]}, unwrap(args[4]), unwrap(args[0]))
+	default:
+		r.values = slices.Concat(args[1:], unwrap(args[0]))
+	}
+}

@@ -1,0 +1,131 @@
+package verify
+
+import (
+	"slices"
+
+	"splinter/core/ir"
+)
+
+// Globals checks all of the module but the bodies of its functions.
+func (v *Verifier) Globals() {
+	for _, g := range v.m.Globals {
+		v.checkLinkage(g)
+		switch g.Kind {
+		case ir.GlobalVariable:
+			v.checkVariable(g)
+		case ir.GlobalFunction:
+			v.checkSignature(g)
+		default:
+			v.checkAlias(g)
+		}
+	}
+	v.checkModuleFlags()
+	v.checkDebugNodes()
+}
+
+func isInterposable(g *ir.Global) bool {
+	return g.Linkage == ir.Weak || g.Linkage == ir.LinkOnce || g.Linkage == ir.Common || g.Linkage == ir.ExternWeak
+}
+
+func (v *Verifier) checkLinkage(g *ir.Global) {
+	if g.IsDeclaration() {
+		v.require(g.Linkage == ir.External || g.Linkage == ir.ExternWeak, g.Pos, "a declaration must have external or extern_weak linkage")
+		v.require(g.Comdat == nil, g.Pos, "a declaration may not be in a comdat")
+	} else {
+		v.require(g.Linkage != ir.ExternWeak, g.Pos, "a definition cannot have extern_weak linkage")
+	}
+	v.require(g.Kind == ir.GlobalVariable || g.Linkage != ir.Common && g.Linkage != ir.Appending, g.Pos, "only variables can have common or appending linkage")
+	if g.Flags&ir.DLLImport != 0 {
+		v.require(g.Flags&ir.DSOLocal == 0 && g.Visibility == ir.DefaultVisibility, g.Pos, "a dllimport global must have default visibility, and not be dso_local")
+		v.require(g.IsDeclaration() || g.Linkage == ir.AvailableExternally, g.Pos, "global is marked as dllimport, but not external")
+	}
+	v.require(g.Flags&ir.DLLExport == 0 || g.Visibility != ir.Hidden, g.Pos, "a dllexport global must have default or protected visibility")
+}
+
+func (v *Verifier) checkVariable(g *ir.Global) {
+	m, t := v.m, g.ValueType
+	if m.Kind(t) == ir.KindFunction || m.Kind(t) == ir.KindSpecial || m.IsScalable(t) || g.Init != ir.NoValue && !m.IsSized(t) {
+		v.errorf(g.Pos, "invalid type for global variable: '%s'", v.spell(t))
+	}
+	v.require(g.Init == ir.NoValue || m.Const(g.Init).Type == t, g.Pos, "global variable initializer type does not match global variable type")
+	v.require(g.Linkage != ir.Appending || m.Kind(t) == ir.KindArray, g.Pos, "only global arrays can have appending linkage")
+	if g.Linkage == ir.Common {
+		v.require(m.IsZero(g.Init) && g.Flags&ir.IsConstant == 0 && g.Comdat == nil, g.Pos, "a common global must be zero, not constant, and in no comdat")
+	}
+	element := m.Type(m.ElementType(t, 0))
+	switch m.Str(g.Name) {
+	case "llvm.global_ctors", "llvm.global_dtors":
+		fields := element.Members
+		v.require(g.Init == ir.NoValue || g.Linkage == ir.Appending, g.Pos, "invalid linkage for intrinsic global variable")
+		v.require(len(fields) == 3 && fields[0] == ir.I32 && m.Kind(fields[1]) == ir.KindPointer && m.Kind(fields[2]) == ir.KindPointer,
+			g.Pos, "this must be an array of { i32, ptr, ptr }")
+	case "llvm.used", "llvm.compiler.used":
+		v.require(g.Init == ir.NoValue || g.Linkage == ir.Appending, g.Pos, "invalid linkage for intrinsic global variable")
+		v.require(element.Kind == ir.KindPointer, g.Pos, "this must be an array of pointers")
+	}
+}
+
+func (v *Verifier) checkSignature(g *ir.Global) {
+	info := v.m.Type(g.ValueType)
+	v.checkAttrs(g.Attrs, g.ValueType, g.Pos)
+	if g.Intrinsic == ir.NotIntrinsic {
+		special := func(t ir.Type) bool { return t == ir.Metadata || t == ir.Token || t == ir.X86AMX }
+		v.require(!special(info.Elem) && !slices.ContainsFunc(info.Members, special), g.Pos, "only an intrinsic can take or return metadata, token or x86_amx")
+	}
+	v.require(!v.m.HasAttr(g.Attrs, ir.FnSlot, ir.AttrBuiltin), g.Pos, "attribute 'builtin' can only be applied to a callsite")
+	v.require(g.HasBody || g.Personality == ir.NoValue, g.Pos, "function declaration shouldn't have a personality routine")
+	v.require(!info.Variadic || g.CallConv != ir.CallFast && g.CallConv != ir.CallCold, g.Pos, "this calling convention does not support varargs")
+	returnsInMemory := v.m.HasAttr(g.Attrs, ir.FirstParamSlot, ir.AttrSRet) || v.m.HasAttr(g.Attrs, ir.FirstParamSlot+1, ir.AttrSRet)
+	v.require(!returnsInMemory || info.Elem == ir.Void, g.Pos, "functions with 'sret' argument must return void")
+}
+
+// maxAliasChain bounds the walk from an alias to what it names; a longer one is taken for a cycle.
+const maxAliasChain = 1000
+
+func (v *Verifier) checkAlias(g *ir.Global) {
+	m, target := v.m, g.Init
+	if m.Kind(m.Const(target).Type) != ir.KindPointer {
+		v.errorf(g.Pos, "an alias or ifunc must have pointer type")
+		return
+	}
+	for range maxAliasChain {
+		switch named := m.GlobalOf(target); {
+		case m.ConstKind(target) == ir.ConstExpr:
+			target = m.ConstOperands(target)[0]
+		case named == nil:
+			v.require(target != g.Init, g.Pos, "an alias or ifunc must name a global or an expression")
+			return
+		case named.Kind == ir.GlobalAlias:
+			v.require(!isInterposable(named), g.Pos, "alias cannot point to an interposable alias")
+			target = named.Init
+		default:
+			v.require(!named.IsDeclaration(), g.Pos, "an alias or ifunc must point to a definition")
+			v.require(g.Kind == ir.GlobalAlias || named.Kind == ir.GlobalFunction, g.Pos, "ifunc must have a function resolver")
+			return
+		}
+	}
+	v.errorf(g.Pos, "aliases cannot form a cycle")
+}
+
+func (v *Verifier) checkModuleFlags() {
+	const requires, lastBehaviour = 3, 8
+	m := v.m
+	flags := m.Named("llvm.module.flags")
+	if flags == nil {
+		return
+	}
+	seen := map[ir.MD]bool{}
+	for _, flag := range flags.Nodes {
+		operands, pos := m.NodeOperands(flag), m.Node(flag).Pos
+		if m.NodeKind(flag) != ir.Tuple || len(operands) != 3 || !operands[1].IsString() {
+			v.errorf(pos, "a module flag is a behaviour, a name and a value")
+			continue
+		}
+		behaviour, _ := m.UintOf(operands[0].Const())
+		v.require(behaviour >= 1 && behaviour <= lastBehaviour, pos, "invalid behavior operand in module flag")
+		if behaviour != requires {
+			v.require(!seen[operands[1]], pos, "module flag identifiers must be unique (or of 'require' type)")
+			seen[operands[1]] = true
+		}
+	}
+}
