@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"splinter/core/diag"
+	"splinter/core/ir"
+	"splinter/core/pass"
+	"splinter/core/pipeline"
+	"splinter/core/syntax"
+	"splinter/core/verify"
+)
+
+// job is the state of one request.
+type job struct {
+	Request
+	c       pass.Context
+	targets []*pipeline.Target
+	steps   []pipeline.Step
+	target  *pipeline.Target
+	options pipeline.TargetOptions
+
+	// whole keeps every body in memory. Otherwise each is read, optimized, printed and dropped in turn.
+	whole bool
+	// droppedDebugInfo says why the module is read without its debug info.
+	droppedDebugInfo *diag.Diagnostic
+}
+
+func (j *job) run() []byte {
+	if len(j.Source) > MaxSourceBytes {
+		j.c.Errorf(diag.NoPos, "the input has %d bytes; the limit is %d MiB", len(j.Source), MaxSourceBytes>>20)
+		return nil
+	}
+	var err error
+	if j.steps, err = pipeline.Parse(j.Passes); err != nil {
+		j.c.Errorf(diag.NoPos, "%v", err)
+		return nil
+	}
+	if !j.chooseTarget() {
+		return nil
+	}
+	j.whole = j.Target != ""
+	// An attempt is repeated at most twice: once for block addresses, once for faulty debug info.
+	for {
+		output, again := j.attempt()
+		if !again {
+			return output
+		}
+		*j.c.Diagnostics, j.c.Current, j.c.Pass = diag.List{}, nil, ""
+		if j.droppedDebugInfo != nil {
+			j.c.Diagnostics.Add(j.droppedDebugInfo)
+		}
+	}
+}
+
+func (j *job) attempt() (output []byte, again bool) {
+	c := &j.c
+	options := syntax.Options{FileName: j.FileName, Triple: j.Triple, DropDebugInfo: j.droppedDebugInfo != nil, Yield: c.Yield}
+	if j.target != nil {
+		options.Layout = j.layoutForTarget
+	}
+	reader := syntax.NewReader(j.Source, options, c.Diagnostics)
+	if reader == nil {
+		return nil, false
+	}
+	c.Module = reader.Module
+	verifier := verify.New(c.Module, c.Diagnostics)
+	verifier.Globals()
+	if j.whole || len(c.Module.BlockRefs) > 0 {
+		return j.compileWhole(reader, verifier)
+	}
+	return j.stream(reader, verifier)
+}
+
+// stream holds one body at a time, in storage that stays warm in the cache.
+func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output []byte, again bool) {
+	c, m := &j.c, j.c.Module
+	runner, printer := pipeline.NewRunner(c, j.steps), syntax.NewPrinter(m, len(j.Source)+len(j.Source)/8)
+	var spare *ir.Function
+	// Reading and passes may declare more functions, so the list can grow.
+	for i := 0; i < len(m.Globals); i++ {
+		g := m.Globals[i]
+		if c.Current, c.Pass = g, ""; g.HasBody {
+			c.Yield()
+			if spare = reader.ReadBody(g, spare); spare == nil {
+				continue
+			}
+			// A blockaddress ties bodies together.
+			if j.whole = len(m.BlockRefs) > 0; j.whole {
+				return nil, true
+			}
+			if verifier.Function(spare); j.mustDropDebugInfo(verifier) {
+				return nil, true
+			}
+			if !c.Failed() {
+				runner.Run(spare)
+			}
+		}
+		if c.Pass = ""; g.Kind == ir.GlobalFunction && !c.Failed() {
+			printer.Function(g)
+		}
+	}
+	if c.Current = nil; c.Failed() {
+		return nil, false
+	}
+	return printer.Finish(), j.mustDropDebugInfo(verifier)
+}
+
+func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (output []byte, again bool) {
+	c := &j.c
+	reader.ReadBodies()
+	j.eachBody(verifier.Function)
+	if j.mustDropDebugInfo(verifier) {
+		return nil, true
+	}
+	if c.Failed() || j.Target != "" && !j.retarget(reader) {
+		return nil, false
+	}
+	j.eachBody(pipeline.NewRunner(c, j.steps).Run)
+	switch {
+	case c.Failed():
+		return nil, false
+	case j.target == nil:
+		return syntax.Print(c.Module), false
+	}
+	c.Pass = j.target.Name
+	return j.target.Lower(c, j.options), false
+}
+
+func (j *job) eachBody(visit func(*ir.Function)) {
+	for _, g := range j.c.Module.Globals {
+		if g.Body != nil {
+			j.c.Current = g
+			j.c.Yield()
+			visit(g.Body)
+		}
+	}
+	j.c.Current, j.c.Pass = nil, ""
+}
+
+// mustDropDebugInfo reports whether the verifier has just found debug info that LLVM would ignore.
+func (j *job) mustDropDebugInfo(verifier *verify.Verifier) bool {
+	fault := verifier.BadDebugInfo
+	if fault == nil || j.droppedDebugInfo != nil {
+		return false
+	}
+	fault.Severity, fault.Message = diag.Warning, "ignoring invalid debug info, as LLVM does: "+fault.Message
+	j.droppedDebugInfo = fault
+	return true
+}

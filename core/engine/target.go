@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"splinter/core/diag"
+	"splinter/core/ir"
+	"splinter/core/pipeline"
+	"splinter/core/syntax"
+)
+
+// chooseTarget settles all that the request itself says of the target, and reports whether it makes sense.
+func (j *job) chooseTarget() bool {
+	const defaultLevel = "2"
+	j.options = pipeline.TargetOptions{CPU: j.CPU, OptLevel: slices.Index([]string{"0", "1", "2", "3"}, cmp.Or(j.OptLevel, defaultLevel))}
+	if j.options.OptLevel < 0 {
+		j.c.Errorf(diag.NoPos, "unknown optimization level %q; it is one of 0, 1, 2 and 3", j.OptLevel)
+	}
+	if j.Target != "" && j.Target != TargetFromTriple {
+		if j.target = j.findTarget(func(t *pipeline.Target) bool { return t.Name == j.Target }); j.target == nil {
+			j.c.Errorf(diag.NoPos, "unknown target %q; Splinter lowers to %s", j.Target, j.targetNames())
+		}
+	}
+	return !j.c.Failed()
+}
+
+func (j *job) findTarget(matches func(*pipeline.Target) bool) *pipeline.Target {
+	if i := slices.IndexFunc(j.targets, matches); i >= 0 {
+		return j.targets[i]
+	}
+	return nil
+}
+
+func (j *job) targetNames() string {
+	var names []string
+	for _, t := range j.targets {
+		names = append(names, t.Name)
+	}
+	return cmp.Or(strings.Join(names, " and "), "nothing in this build")
+}
+
+// layoutForTarget gives the target's layout to a module that names no machine, before default alignments are read.
+func (j *job) layoutForTarget(triple, layout string) string {
+	if triple == "" && layout == "" {
+		return j.target.DataLayout
+	}
+	return layout
+}
+
+// retarget gives the module the target's triple and layout, unless that could change what it means.
+func (j *job) retarget(reader *syntax.Reader) bool {
+	c, m := &j.c, j.c.Module
+	if j.target == nil {
+		j.target = j.findTarget(func(t *pipeline.Target) bool { return t.Owns(m.Triple) })
+	}
+	switch {
+	case j.target == nil && m.Triple == "":
+		c.Errorf(diag.NoPos, "the module has no target triple; choose a target with -march: Splinter lowers to %s", j.targetNames())
+		return false
+	case j.target == nil:
+		c.Errorf(reader.TriplePos, "no back end for the triple %q; Splinter lowers to %s", m.Triple, j.targetNames())
+		return false
+	}
+	own := m.Layout()
+	theirs, err := ir.ParseLayout(j.target.DataLayout)
+	if err != nil {
+		panic(err)
+	}
+	if own.Text != theirs.Text {
+		if conflict, pos := findLayoutConflict(m, theirs); conflict != "" {
+			c.Errorf(cmp.Or(pos, reader.LayoutPos, reader.TriplePos), "this module is for another machine: %s on %s; get IR for it with: %s",
+				conflict, j.target.Name, j.target.Compile)
+			return false
+		}
+	}
+	if !j.target.Owns(m.Triple) {
+		m.Triple = j.target.Triple
+	}
+	m.SetLayout(theirs)
+	return true
+}
