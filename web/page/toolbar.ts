@@ -14,8 +14,7 @@ function connectPipeline(store: Store): void {
   const presets = find("preset", HTMLSelectElement);
   const field = find("passes", HTMLInputElement);
   const custom = make("option", { disabled: true, hidden: true }, "Custom");
-  const choices = catalog.Presets.filter(({ Name }) => Name !== "");
-  presets.append(new Option("No passes", ""), ...choices.map(({ Name, Summary }) => new Option(Summary, Name)), custom);
+  presets.append(...catalog.Presets.map(({ Name, Summary }) => new Option(Summary, Name)), custom);
   presets.onchange = () => store.update({ passes: presets.value });
   field.oninput = () => store.update({ passes: field.value.trim() });
   store.watch(({ passes }) => {
