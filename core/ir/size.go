@@ -6,7 +6,7 @@ import (
 )
 
 // MaxTypeBytes is where sizes saturate, so that they never wrap around, in bytes or in bits.
-const MaxTypeBytes = 1 << 60
+const MaxTypeBytes = 1<<61 - 1
 
 // shape caches what the data layout makes of a type.
 type shape struct {
@@ -131,7 +131,7 @@ func (m *Module) measureStruct(info *TypeInfo) shape {
 		s.sized = s.sized && field.sized && (!field.scalable && !s.scalable || member == info.Members[0])
 		s.scalable = s.scalable || field.scalable
 	}
-	s.bits = 8 * align.RoundUp(size)
+	s.bits = 8 * min(align.RoundUp(size), MaxTypeBytes)
 	s.abi, s.pref = max(align, m.layout.aggregate.abi), max(align, m.layout.aggregate.pref)
 	if info.Packed {
 		s.abi = align
