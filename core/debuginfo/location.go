@@ -9,14 +9,17 @@ import (
 // maxNesting bounds walks up chains of scopes, which bad input can tie in a circle.
 const maxNesting = 1024
 
-func newLocation(m *ir.Module, line, column uint64, scope, inlinedAt ir.MD) ir.MD {
-	fields := [ir.NumLocationFields]ir.MD{ir.LocationScope: scope, ir.LocationInlinedAt: inlinedAt}
-	if line != 0 {
-		fields[ir.LocationLine] = m.NumberMD(line)
-	}
-	if column != 0 {
-		fields[ir.LocationColumn] = m.NumberMD(column)
-	}
+// The operands of a DILocation after those that package ir names.
+const (
+	locationImplicit = ir.LocationInlinedAt + 1 + iota
+	locationAtomGroup
+	locationAtomRank
+)
+
+type locationFields [ir.NumLocationFields]ir.MD
+
+func inScope(m *ir.Module, scope, inlinedAt ir.MD) ir.MD {
+	fields := locationFields{ir.LocationScope: scope, ir.LocationInlinedAt: inlinedAt}
 	return m.NewNode(ir.DILocation, fields[:])
 }
 
@@ -38,7 +41,7 @@ func withoutLine(m *ir.Module, location ir.MD) ir.MD {
 	if location == 0 {
 		return 0
 	}
-	return newLocation(m, 0, 0, scopeOf(m, location), inlinedAt(m, location))
+	return inScope(m, scopeOf(m, location), inlinedAt(m, location))
 }
 
 // scopeChain appends a scope and those around it, up to their function.
@@ -81,7 +84,7 @@ func MergeLocations(m *ir.Module, a, b ir.MD) ir.MD {
 		i = slices.IndexFunc(callsA, func(l ir.MD) bool { return inlinedAt(m, l) == call && subprogramOf(m, l) == body })
 	}
 	if i < 0 {
-		return newLocation(m, 0, 0, scopeOf(m, callsA[len(callsA)-1]), 0)
+		return inScope(m, scopeOf(m, callsA[len(callsA)-1]), 0)
 	}
 	merged := inlinedAt(m, callsA[i])
 	for j--; i >= 0 && j >= 0 && subprogramOf(m, callsA[i]) == subprogramOf(m, callsB[j]); i, j = i-1, j-1 {
@@ -90,28 +93,38 @@ func MergeLocations(m *ir.Module, a, b ir.MD) ir.MD {
 	return merged
 }
 
-// place is a line and a column in a scope.
-type place struct {
-	scope        ir.MD
-	line, column uint64
-}
-
-func placeOf(m *ir.Module, location ir.MD) place {
-	fields := m.NodeOperands(location)
-	return place{fields[ir.LocationScope], m.Number(fields[ir.LocationLine]), m.Number(fields[ir.LocationColumn])}
-}
-
 func mergeInBody(m *ir.Module, a, b, call ir.MD) ir.MD {
-	x, y := placeOf(m, a), placeOf(m, b)
+	x, y := locationFields(m.NodeOperands(a)), locationFields(m.NodeOperands(b))
 	var bufferX, bufferY [16]ir.MD
-	aroundX, aroundY := scopeChain(m, bufferX[:0], x.scope), scopeChain(m, bufferY[:0], y.scope)
-	merged := place{scope: aroundY[slices.IndexFunc(aroundY, func(s ir.MD) bool { return slices.Contains(aroundX, s) })]}
+	aroundX, aroundY := scopeChain(m, bufferX[:0], scopeOf(m, a)), scopeChain(m, bufferY[:0], scopeOf(m, b))
+	scope := aroundY[slices.IndexFunc(aroundY, func(s ir.MD) bool { return slices.Contains(aroundX, s) })]
+	merged := locationFields{ir.LocationScope: scope, ir.LocationInlinedAt: call}
+	keep := func(field int) bool {
+		if x[field] == y[field] {
+			merged[field] = x[field]
+		}
+		return x[field] == y[field]
+	}
+	keep(locationImplicit)
 	// A line means nothing in another file than its own.
-	file := m.Field(merged.scope, "file")
-	if x.line == y.line && (a == b || m.Field(x.scope, "file") == file && m.Field(y.scope, "file") == file) {
-		if merged.line = x.line; x.column == y.column {
-			merged.column = x.column
+	file := m.Field(scope, "file")
+	if m.Field(aroundX[0], "file") == file && m.Field(aroundY[0], "file") == file && keep(ir.LocationLine) {
+		keep(ir.LocationColumn)
+		if y.outranks(m, &x) {
+			x = y
+		}
+		if x[ir.LocationInlinedAt] == call {
+			merged[locationAtomGroup], merged[locationAtomRank] = x[locationAtomGroup], x[locationAtomRank]
 		}
 	}
-	return newLocation(m, merged.line, merged.column, merged.scope, call)
+	return m.NewNode(ir.DILocation, merged[:])
+}
+
+// outranks reports whether a location is the better place to stop at: lower ranks and groups win, and zero is none.
+func (l *locationFields) outranks(m *ir.Module, other *locationFields) bool {
+	field := locationAtomRank
+	if l[field] == other[field] {
+		field = locationAtomGroup
+	}
+	return m.Number(l[field])-1 < m.Number(other[field])-1
 }

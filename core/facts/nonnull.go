@@ -8,6 +8,7 @@ import (
 )
 
 // NeverNull reports whether a pointer is not null, or else is poison, when the instruction at runs.
+// A phi is judged by the entries that it has now.
 func (q *Function) NeverNull(v, at ir.Value) bool {
 	q.stepsLeft = maxSteps
 	return q.neverNull(v, at, 0)
@@ -54,21 +55,12 @@ func (q *Function) madeNonNull(v, at ir.Value, depth int) bool {
 				return false
 			}
 		}
-		return q.isComplete(v)
+		return true
 	case ir.OpCall, ir.OpInvoke:
 		from := returnedArgument(f, v)
 		return from != ir.NoValue && q.neverNull(from, at, depth)
 	}
 	return false
-}
-
-// isComplete reports whether a phi has an entry for every edge; one that is being built has not.
-func (q *Function) isComplete(phi ir.Value) bool {
-	edges := 0
-	for range q.F.Predecessors(q.F.BlockOf(phi)) {
-		edges++
-	}
-	return len(q.F.Operands(phi)) == 2*edges
 }
 
 // usedAsNonNull looks for an assumption, a branch or an access that rules out null before at.

@@ -99,16 +99,13 @@ func AllocaSize(f *ir.Function, alloca ir.Value) (size uint64, ok bool) {
 func extent(f *ir.Function, v ir.Value) (size uint64, align ir.Align) {
 	m := f.Module
 	if f.Op(v) == ir.OpAlloca {
-		if size, ok := AllocaSize(f, v); ok {
-			return size, f.Instr(v).Align
+		if count, _ := m.UintOf(f.Operand(v, 0)); count == 1 {
+			size = m.StoreSize(f.Instr(v).ElemType)
 		}
-		return 0, ir.NoAlign
+		return size, f.Instr(v).Align
 	}
 	if g := m.GlobalOf(v); g != nil && g.Kind == ir.GlobalVariable && g.Linkage != ir.ExternWeak {
-		if g.Align == ir.NoAlign {
-			return m.StoreSize(g.ValueType), m.ABIAlign(g.ValueType)
-		}
-		return m.StoreSize(g.ValueType), g.Align
+		return m.StoreSize(g.ValueType), globalAlign(m, g)
 	}
 	size, _ = promise(f, v, ir.AttrDereferenceable, ir.MDDereferenceable)
 	if size == 0 && promises(f, v, ir.AttrNonNull, ir.MDNonNull) {
@@ -126,28 +123,47 @@ func extent(f *ir.Function, v ir.Value) (size uint64, align ir.Align) {
 	return size, ir.AlignOf(max(bytes, 1))
 }
 
-// isReadable reports whether size bytes at v can be read, with an alignment, wherever v is available.
-func isReadable(f *ir.Function, v ir.Value, size uint64, align ir.Align, depth int) bool {
-	const maxReadableDepth = 16
-	if depth == maxReadableDepth || size > ir.MaxTypeBytes {
+// globalAlign returns the alignment of a variable. Only one that is sure to be laid out here gets more than its type needs.
+func globalAlign(m *ir.Module, g *ir.Global) ir.Align {
+	switch {
+	case g.Align != ir.NoAlign:
+		return g.Align
+	case !g.IsDeclaration() && (g.Linkage == ir.External || g.Linkage.IsLocal()):
+		return m.PrefAlign(g.ValueType)
+	}
+	return m.ABIAlign(g.ValueType)
+}
+
+// readable asks whether memory can be read, with an alignment, wherever its pointer is available.
+type readable struct {
+	f     *ir.Function
+	align ir.Align
+	seen  [32]ir.Value // no pointer is followed twice
+	count int
+}
+
+func (r *readable) at(v ir.Value, size uint64) bool {
+	f := r.f
+	if r.count == len(r.seen) || slices.Contains(r.seen[:r.count], v) || size > ir.MaxTypeBytes {
 		return false
 	}
+	r.seen[r.count] = v
+	r.count++
 	switch o := operationOf(f, v); o.op {
 	case ir.OpGEP:
 		offset, ok := eval.GEPOffset(f.Module, o.elemType, o.operands[1:])
-		return ok && offset >= 0 && align.AtOffset(uint64(offset)) == align &&
-			isReadable(f, o.operands[0], uint64(offset)+size, align, depth+1)
+		return ok && offset >= 0 && r.align.AtOffset(uint64(offset)) == r.align && r.at(o.operands[0], uint64(offset)+size)
 	case ir.OpBitCast, ir.OpAddrSpaceCast:
-		return isReadable(f, o.operands[0], size, align, depth+1)
+		return r.at(o.operands[0], size)
 	case ir.OpSelect:
-		return isReadable(f, o.operands[1], size, align, depth+1) && isReadable(f, o.operands[2], size, align, depth+1)
+		return r.at(o.operands[1], size) && r.at(o.operands[2], size)
 	}
-	if known, knownAlign := extent(f, v); known >= max(size, 1) {
-		return knownAlign >= align
+	if known, align := extent(f, v); known >= max(size, 1) {
+		return align >= r.align
 	}
 	if f.Op(v).IsCall() {
 		from := returnedArgument(f, v)
-		return from != ir.NoValue && isReadable(f, from, size, align, depth+1)
+		return from != ir.NoValue && r.at(from, size)
 	}
 	return false
 }
@@ -159,7 +175,7 @@ func CanLoadBefore(f *ir.Function, at, pointer ir.Value, t ir.Type, align ir.Ali
 		return false
 	}
 	size := m.StoreSize(t)
-	if isReadable(f, pointer, size, align, 0) && !isSanitized(f) {
+	if always := (readable{f: f, align: align}); always.at(pointer, size) && !isSanitized(f) {
 		return true
 	}
 	// An access just before would have trapped already, unless a call has freed the memory since.

@@ -77,7 +77,7 @@ func appendFieldsFrom(m *ir.Module, kept, fields []ir.MD, origin uint64) []ir.MD
 	return kept
 }
 
-// KeepLoadMetadata gives a load what still holds of the metadata of another, which read the same bytes as type was.
+// KeepLoadMetadata gives a load what still holds of the metadata of another, which read its bytes, and maybe more, as type was.
 func KeepLoadMetadata(f *ir.Function, load ir.Value, from ir.Attachments, was ir.Type) {
 	if from == 0 {
 		return
@@ -88,7 +88,7 @@ func KeepLoadMetadata(f *ir.Function, load ir.Value, from ir.Attachments, was ir
 	switch bounds := m.Attached(from, ir.MDRange); {
 	case t == was:
 		KeepMetadata(f, load, from, ir.MDRange, ir.MDFPMath)
-	case bounds != 0 && m.Kind(t) == ir.KindPointer && m.Kind(was) == ir.KindInt && !admitsZero(m, bounds):
+	case bounds != 0 && m.Kind(t) == ir.KindPointer && m.IntPtrType(t) == was && !admitsZero(m, bounds):
 		attach(f, load, ir.MDNonNull, m.Tuple())
 	case m.Kind(t) == ir.KindInt && m.Attached(from, ir.MDNonNull) != 0:
 		attach(f, load, ir.MDRange, m.Tuple(ir.ConstMD(m.Int(t, 1)), ir.ConstMD(m.Zero(t))))

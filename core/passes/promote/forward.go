@@ -9,10 +9,10 @@ import (
 
 // forwarder is the scratch space of Forward.
 type forwarder struct {
-	accesses  []ir.Value
-	lastStore ir.Table[ir.Block, ir.Value]
-	phiIn     ir.Table[ir.Block, ir.Value]
-	incoming  ir.Table[ir.Block, ir.Value]
+	accesses, holders []ir.Value
+	lastStore         ir.Table[ir.Block, ir.Value]
+	phiIn             ir.Table[ir.Block, ir.Value]
+	incoming          ir.Table[ir.Block, ir.Value]
 }
 
 // Forward replaces the loads of one place in an alloca by the values stored there, and keeps the
@@ -30,32 +30,46 @@ func (p *Promoter) Forward(alloca ir.Value, t ir.Type, accesses []ir.Value) {
 	}
 	p.phis = p.phis[:0]
 	p.phiIn.Clear()
-	p.variableOf.Clear()
 	for _, b := range p.phiBlocks() {
-		phi := p.newPhi(b, t, alloca)
-		p.phiIn.Set(b, phi)
-		p.variableOf.Set(phi, 1)
-		p.phis = append(p.phis, phi)
+		p.phis = append(p.phis, p.newPhi(b, t, alloca))
+		p.phiIn.Set(b, p.phis[len(p.phis)-1])
 	}
 	for _, phi := range p.phis {
 		p.fillPhi(phi)
 	}
+	// Each load's value is held as an operand, so that it follows when a phi or another load is replaced.
+	p.holders = p.holders[:0]
 	for _, load := range p.loads {
-		b := f.BlockOf(load)
-		v := p.phiIn.Get(b)
+		v := p.phiIn.Get(f.BlockOf(load))
 		if v == ir.NoValue {
-			v = p.valueAtEnd(p.Facts.Tree().Idom(b), t)
+			v = p.valueAtEnd(p.Facts.Tree().Idom(f.BlockOf(load)), t)
 		}
-		p.forwardTo(load, v)
+		p.holders = append(p.holders, f.NewInstr(&ir.Instr{Op: ir.OpFreeze, Type: t}, v))
 	}
-	p.simplifyPhis()
 	for _, phi := range p.phis {
-		if twin := p.twinOf(phi); twin != ir.NoValue {
-			p.forwardTo(phi, twin)
+		if v := p.standIn(phi); v != ir.NoValue {
+			p.forwardTo(phi, v)
 		} else {
 			f.SetName(phi, stem)
 		}
 	}
+	for i, load := range p.loads {
+		p.forwardTo(load, f.Operand(p.holders[i], 0))
+		f.Erase(p.holders[i])
+	}
+}
+
+// standIn returns a value that makes a new phi needless, or NoValue. As in LLVM, undef entries are
+// looked past only in a block that stores.
+func (p *Promoter) standIn(phi ir.Value) ir.Value {
+	entries := p.f.Operands(phi)
+	if !slices.ContainsFunc(entries, func(v ir.Value) bool { return v != entries[0] && !v.IsBlock() }) {
+		return entries[0]
+	}
+	if twin := p.twinOf(phi); twin != ir.NoValue || !p.lastStore.Has(p.f.BlockOf(phi)) {
+		return twin
+	}
+	return p.onlyValue(phi)
 }
 
 func (p *Promoter) forwardTo(old, v ir.Value) {

@@ -93,8 +93,7 @@ func (s *splitter) findWideAccesses() {
 			user := f.User(each.use)
 			switch load := s.loadOf(user); {
 			case load == ir.NoValue:
-			case !each.splittable || each.end <= p.end || load == user && !s.isOnlyStored(load) ||
-				each.end-each.begin != s.m.StoreSize(f.TypeOf(load)):
+			case !each.splittable || each.end <= p.end || load == user && !s.isOnlyStored(load):
 				s.whole.Add(load)
 			case f.Instr(load).IsSimple():
 				s.copies = append(s.copies, wideAccess{access: user, slice: p.number + i, cuts: []uint64{0, p.end - each.begin}})

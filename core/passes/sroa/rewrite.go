@@ -106,9 +106,15 @@ func (r *rewriter) homeFor(volatile bool) ir.Value {
 
 // slicePointer returns a pointer to the slice's bytes in home, of the old pointer's type.
 func (r *rewriter) slicePointer() ir.Value {
-	stem := nameStem(r.f.Name(r.pointer))
-	pointer := r.b.ByteOffset(ir.FlagsInBounds, r.home, int64(r.offset), stem, ".sroa_idx")
-	return r.b.Cast(ir.OpAddrSpaceCast, pointer, r.f.TypeOf(r.pointer), stem, ".sroa_cast")
+	t, pointer, stem := r.f.TypeOf(r.pointer), r.home, nameStem(r.f.Name(r.pointer))
+	if r.offset != 0 {
+		index := r.m.Int(r.m.IndexType(t), r.offset)
+		if n, _ := r.m.IntOf(index); uint64(n) != r.offset {
+			index = r.m.Int(r.m.IndexType(r.f.TypeOf(r.home)), r.offset)
+		}
+		pointer = r.b.GEP(ir.FlagsInBounds, ir.I8, []ir.Value{pointer, index}, stem, ".sroa_idx")
+	}
+	return r.b.Cast(ir.OpAddrSpaceCast, pointer, t, stem, ".sroa_cast")
 }
 
 // nameStem strips what earlier rounds added to a name: ".sroa.3.8." and all before it, and ".sroa_idx" or the like after.
@@ -190,9 +196,7 @@ func (r *rewriter) rewriteLoad() bool {
 		v = r.widen(r.readPart(), t)
 	case r.isWhole() && (irbuild.CanReinterpret(m, r.t, t, 0) || isInteger && m.Kind(r.t) == ir.KindInt && m.StoreSize(t) > r.length && !volatile):
 		v = r.b.Load(r.t, r.homeFor(volatile), r.homeAlign(), r.name(r.user))
-		if !r.isCut() && m.BitSize(t) == m.BitSize(r.t) {
-			irbuild.KeepLoadMetadata(r.f, v, r.old.Attach, r.old.Type)
-		}
+		irbuild.KeepLoadMetadata(r.f, v, r.old.Attach, r.old.Type)
 		r.inherit(v, volatile)
 		if isInteger && m.Kind(r.t) == ir.KindInt {
 			v = r.widen(v, t, "load.ext")
@@ -200,6 +204,7 @@ func (r *rewriter) rewriteLoad() bool {
 	default:
 		v, promotable = r.b.Load(t, r.slicePointer(), r.sliceAlign(), r.name(r.user)), false
 		r.inherit(v, volatile)
+		r.f.Instr(v).Align = r.sliceAlign()
 	}
 	if v = r.b.Reinterpret(v, t); r.isCut() {
 		r.spliceIntoLoad(v)

@@ -14,15 +14,33 @@ import (
 // clashing names get. A load takes its copy's name only when another name is made from it.
 type shortcut struct {
 	users []ir.Value
-	// owed holds the suffix of each load's name to be, or zero if it has none.
-	owed ir.Table[ir.Value, uint64]
+	debts []debt
+	// debtOf finds, in debts, the name that a load is still owed.
+	debtOf ir.Table[ir.Value, uint32]
 	// unnamedSlots caches the first names of loads of unnamed allocas: for other types, and for integers.
 	unnamedSlots [2]ir.NameSlot
 }
 
+// debt is the name of a load's copy. Its suffix is zero if it has none.
+type debt struct {
+	load       ir.Value
+	allocaName string
+	suffix     uint64
+}
+
+// payDebts names the loads that promotion has left, which are in unreachable code.
+func (s *splitter) payDebts() {
+	for _, d := range s.debts {
+		if s.f.Op(d.load) == ir.OpLoad {
+			s.name(d.load)
+		}
+	}
+	s.resetShortcut()
+}
+
 func (s *splitter) resetShortcut() {
-	s.owed.Clear()
-	s.unnamedSlots = [2]ir.NameSlot{}
+	s.debts, s.unnamedSlots = s.debts[:0], [2]ir.NameSlot{}
+	s.debtOf.Clear()
 }
 
 // takeShortcut reports whether the alloca is such a one, and if so queues it for promotion.
@@ -100,11 +118,12 @@ func (s *splitter) nameLoad(load, alloca ir.Value, widened, first bool) (stillFi
 			return false
 		}
 	}
-	if first {
-		s.owed.Set(load, 0)
-	} else {
-		s.owed.Set(load, f.TakeSuffix())
+	d := debt{load: load, allocaName: f.Name(alloca)}
+	if !first {
+		d.suffix = f.TakeSuffix()
 	}
+	s.debtOf.Set(load, uint32(len(s.debts)))
+	s.debts = append(s.debts, d)
 	return false
 }
 
@@ -118,13 +137,13 @@ func loadStem(widened bool) string {
 // name returns the name of a value, for making other names from.
 func (s *splitter) name(v ir.Value) string {
 	f := s.f
-	if s.owed.Has(v) {
-		suffix, t := "", f.TypeOf(v)
-		if n := s.owed.Get(v); n != 0 {
-			suffix = strconv.FormatUint(n, 10)
+	if s.debtOf.Has(v) {
+		d, suffix, t := s.debts[s.debtOf.Get(v)], "", f.TypeOf(v)
+		if d.suffix != 0 {
+			suffix = strconv.FormatUint(d.suffix, 10)
 		}
-		s.owed.Delete(v)
-		f.SetName(v, f.Name(f.Operand(v, 0)), loadStem(s.m.Kind(t) == ir.KindInt && t != ir.I1), suffix)
+		s.debtOf.Delete(v)
+		f.SetName(v, d.allocaName, loadStem(s.m.Kind(t) == ir.KindInt && t != ir.I1), suffix)
 	}
 	return f.Name(v)
 }

@@ -105,6 +105,7 @@ func (s *splitter) selectObstacle(choice ir.Value) (culprit ir.Value, why reason
 		for arm := range safe {
 			safe[arm] = in.Op == ir.OpLoad && in.IsSimple() && facts.CanLoadBefore(f, access, f.Operand(choice, 1+arm), in.Type, in.Align)
 		}
+		safe[1] = safe[1] && f.Operand(choice, 1) != f.Operand(choice, 2) // LLVM takes equal pointers for the true one
 		if s.PreserveCFG && safe != [2]bool{true, true} {
 			return access, needsBranch
 		}

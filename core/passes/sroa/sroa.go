@@ -129,6 +129,7 @@ func (s *splitter) promoteAll() bool {
 	if s.batch = s.promotable.drain(s.batch[:0]); len(s.batch) > 0 {
 		s.changed = true
 		s.promoter.Promote(s.c, s.batch)
+		s.payDebts()
 	}
 	s.pending, s.retry = s.retry, s.pending
 	return !s.pending.isEmpty()

@@ -38,11 +38,13 @@ func (s *splitter) chooseForm(p *partition) form {
 	legal := s.isLegalInteger(8 * p.size())
 	switch {
 	case t == ir.NoType && spans(widest):
-		t = widest
-	case legal && (t == ir.NoType || m.Kind(t) == ir.KindArray && m.Kind(m.Type(t).Elem) == ir.KindInt):
-		t = m.IntType(uint32(8 * p.size()))
+		return form{t: widest}
+	case t == ir.NoType && legal:
+		return form{t: m.IntType(uint32(8 * p.size()))}
 	case t == ir.NoType:
-		t = m.ArrayType(p.size(), ir.I8)
+		return form{t: m.ArrayType(p.size(), ir.I8)}
+	case legal && m.Kind(t) == ir.KindArray && m.Kind(m.Type(t).Elem) == ir.KindInt:
+		t = m.IntType(uint32(8 * p.size()))
 	}
 	switch {
 	case s.fitsInteger(p, t):
