@@ -5,6 +5,7 @@ go 1.26
 require (
 	github.com/evanw/esbuild v0.28.2
 	github.com/hack-pad/safejs v0.1.0
+	go.yaml.in/yaml/v3 v3.0.6
 )
 
 require golang.org/x/sys v0.4.0 // indirect

@@ -44,6 +44,11 @@ func rangeOf(f *ir.Function, v ir.Value, depth int) Range {
 		if a, b := operand(0), operand(1); a != (Range{}) && b != (Range{}) {
 			r = Range{a.Low + b.Low, a.High + b.High, a.Proven && b.Proven}
 		}
+	case ir.OpSub:
+		if a := operand(0); a.Proven {
+			b := operand(1).times(-1)
+			r = Range{a.Low + b.Low, a.High + b.High, b.Proven}
+		}
 	case ir.OpMul, ir.OpShl:
 		if factor, ok := scale(f, v); ok {
 			r = operand(0).times(factor)
@@ -66,7 +71,7 @@ func (r Range) union(other Range) Range {
 
 func (r Range) times(factor int64) Range {
 	if r == (Range{}) {
-		r.High = 1 // a value worth multiplying is not always 0
+		r.High = 1 // a value worth multiplying or negating is not always 0
 	}
 	a, okA := product(r.Low, factor)
 	b, okB := product(r.High, factor)

@@ -45,7 +45,8 @@ func (p *Pass) Run(c *pass.Context, f *ir.Function) {
 func (p *Pass) simplifyBlock(b ir.Block) (again bool) {
 	f := p.f
 	for v := range f.Instrs(b) {
-		if simpler := simplify(f, v); simpler != ir.NoValue && simpler != v {
+		// A constant expression is no simpler than the instruction, and later passes see less in it.
+		if simpler := simplify(f, v); simpler != ir.NoValue && simpler != v && f.Module.ConstKind(simpler) != ir.ConstExpr {
 			for use := range f.Uses(v) {
 				again = again || f.Op(f.User(use)) == ir.OpPhi
 			}

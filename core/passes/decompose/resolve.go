@@ -78,7 +78,7 @@ func (d *Decomposer) bindIndexes(a *access) bool {
 			floats = true
 		case d.leavesMember(a, terms, p):
 			return d.decline(a.instr, "an index of this access can leave its member")
-		case !d.startsAtArray(t, p) && !address.RangeOf(d.f, t.Index).Proven:
+		case (d.pointers[a.pointer].strayed || !d.startsAtArray(t, p, a.start)) && !address.RangeOf(d.f, t.Index).Proven:
 			return d.decline(a.instr, "the address does not show which member this access is in")
 		}
 		d.indexes = append(d.indexes, index{t.Index, p.array, t.Stride / d.stride(p.array)})
@@ -103,12 +103,12 @@ func (d *Decomposer) leavesMember(a *access, terms []address.Term, p place) bool
 
 // startsAtArray reports whether an index was applied to the start of p's array. Otherwise it may as
 // well belong to a neighbour: with a[] before b[], &b[i-1] is the last of a plus i.
-func (d *Decomposer) startsAtArray(t address.Term, p place) bool {
+func (d *Decomposer) startsAtArray(t address.Term, p place, start int64) bool {
 	anchor := d.locate(t.Anchor, t.Stride)
 	if anchor.array == noNode {
 		return p.element == 0
 	}
-	return anchor.array == p.array && anchor.element == 0
+	return anchor.array == p.array && anchor.element == 0 && t.Anchor-anchor.offset == start-p.offset
 }
 
 // cover adds the pieces for the bytes from low to high of the instance of a node that starts at base.

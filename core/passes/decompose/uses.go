@@ -23,6 +23,9 @@ type pointer struct {
 	parent   int32
 	constant int64
 	terms    span
+	// strayed is set once a constant subscript has left its array. The end of one array is also
+	// the start of the next, so a later index could belong to either.
+	strayed bool
 	// If every GEP on the way here follows the alloca's type, source is the node that the last one
 	// starts from and target the one that it ends at. Such a chain keeps its shape in the parts.
 	source, target nodeID
@@ -123,7 +126,7 @@ func (d *Decomposer) addCall(a access) bool {
 
 func (d *Decomposer) addPointer(parent int32, v ir.Value) bool {
 	base, from := d.pointers[parent], len(d.terms)
-	p := pointer{value: v, parent: parent, constant: base.constant, terms: base.terms, target: base.target}
+	p := pointer{value: v, parent: parent, constant: base.constant, terms: base.terms, strayed: base.strayed, target: base.target}
 	if d.f.Op(v) == ir.OpGEP && len(d.f.Operands(v)) > 1 {
 		inherited := within(d.terms, base.terms)
 		offset := address.Offset{Constant: base.constant, Terms: append(d.terms, inherited...)[from:]}
@@ -132,6 +135,7 @@ func (d *Decomposer) addPointer(parent int32, v ir.Value) bool {
 		}
 		d.terms = append(d.terms, offset.Terms...)
 		p.constant, p.terms = offset.Constant, spanFrom(from, d.terms)
+		p.strayed = p.strayed || d.strays(v, base.constant)
 		p.source, p.target = d.followType(base.target, v, offset.Terms[len(inherited):])
 	}
 	d.pointers = append(d.pointers, p)
@@ -168,6 +172,26 @@ func (d *Decomposer) followType(at nodeID, gep ir.Value, terms []address.Term) (
 		}
 	}
 	return source, at
+}
+
+// strays reports whether a constant subscript of a GEP on a pointer at some offset leaves its member.
+func (d *Decomposer) strays(gep ir.Value, offset int64) bool {
+	m, t, indices := d.m, d.f.Instr(gep).ElemType, d.f.Operands(gep)[1:]
+	if n, _ := m.IntOf(indices[0]); n != 0 && t != ir.I8 && m.AllocSize(t) > 0 {
+		stride := int64(m.AllocSize(t))
+		p := d.locate(offset, stride)
+		if moved := p.offset + n*stride; p.member > root && (moved < 0 || moved >= d.nodes[p.member].size) {
+			return true
+		}
+	}
+	for _, step := range indices[1:] {
+		n, isConstant := m.UintOf(step)
+		if isConstant && n >= m.NumElements(t) && t != d.nodes[root].typ {
+			return true
+		}
+		t = m.ElementType(t, n)
+	}
+	return false
 }
 
 // addValueAccess adds a load, a store or an atomic operation on a value of type t.

@@ -1,0 +1,193 @@
+package dxil_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"splinter/core/diag"
+	"splinter/core/engine"
+	"splinter/internal/judge"
+	"splinter/targets/dxil"
+)
+
+var everyShader = flag.Bool("every-shader", false, "run all of the shader suite, and also its optimized form")
+
+func lower(source string) engine.Result {
+	return engine.New(dxil.Target).Run(engine.Request{Source: source, Target: "dxil", VerifyEach: true})
+}
+
+func mustLower(t *testing.T, source string) string {
+	t.Helper()
+	result := lower(source)
+	if result.Failed() {
+		t.Fatalf("%+v", result.Diagnostics)
+	}
+	return string(result.Output)
+}
+
+func expect(t *testing.T, output string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if absent, isNegated := strings.CutPrefix(want, "no "); strings.Contains(output, absent) == isNegated {
+			t.Errorf("want %s in\n%s", want, output)
+		}
+	}
+}
+
+const handle = `target("dx.RawBuffer", i32, 1, 0)`
+
+// shader wraps a body that can use the thread's number %id, and %out, the thread's word of a buffer.
+func shader(globals, body string) string {
+	return strings.ReplaceAll(fmt.Sprintf(`target datalayout = %q
+target triple = "dxilv1.5-unknown-shadermodel6.5-compute"
+%s
+declare i32 @llvm.dx.thread.id(i32)
+declare HANDLE @llvm.dx.resource.handlefrombinding(i32, i32, i32, i32, ptr)
+declare ptr @llvm.dx.resource.getpointer(HANDLE, i32)
+define void @main() noinline optnone "hlsl.shader"="compute" "hlsl.numthreads"="4,1,1" {
+entry:
+  %%id = call i32 @llvm.dx.thread.id(i32 0)
+  %%buffer = call HANDLE @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %%out = call ptr @llvm.dx.resource.getpointer(HANDLE %%buffer, i32 %%id)
+%s
+  ret void
+}
+`, dxil.Target.DataLayout, globals, body), "HANDLE", handle)
+}
+
+func TestRefusesAtTheLineWithTheCause(t *testing.T) {
+	for name, c := range map[string]struct{ globals, body, cause string }{
+		"external":  {"declare void @f(ptr)", "call void @f(ptr %out) ; blame", "@f is not defined"},
+		"recursion": {"define void @f() {\ncall void @f() ; blame\nret void\n}", "call void @f()", "recursive"},
+		"intrinsic": {"", "%v = call i32 @llvm.bswap.i32(i32 %id) ; blame\nstore i32 %v, ptr %out", "llvm.bswap"},
+		"shape":     {"declare i32 @llvm.dx.frac(i32)", "%v = call i32 @llvm.dx.frac(i32 %id) ; blame\nstore i32 %v, ptr %out", "with the type i32 (i32)"},
+		"overload":  {"", "%d = uitofp i32 %id to double\n%v = call double @llvm.sin.f64(double %d) ; blame\nstore double %v, ptr %out", "no form for double"},
+		"odd width": {"", "%n = trunc i32 %id to i7 ; blame\n%v = sext i7 %n to i32\nstore i32 %v, ptr %out", "i7"},
+		"address":   {"", "%v = ptrtoint ptr %out to i32 ; blame\nstore i32 %v, ptr %out", "ptrtoint"},
+		"wild":      {"", "store i32 1, ptr null ; blame", "no variable or buffer"},
+		"atomic":    {"", "%v = atomicrmw add ptr %out, i32 1 monotonic ; blame", "atomic"},
+		"dynamic":   {"", "%a = alloca i32, i32 %id ; blame\nstore volatile i32 1, ptr %a", "variable size"},
+		"length":    {"", "call void @llvm.memset.p0.i32(ptr %out, i8 0, i32 %id, i1 false) ; blame", "must be constant"},
+		"16 bits":   {"", "store i16 1, ptr %out ; blame", "-enable-16bit-types"},
+		"shared":    {"@g = addrspace(3) global [8193 x i32] undef ; blame", "store i32 1, ptr addrspace(3) @g", "32 KiB"},
+		"overlap": {"", "%other = call HANDLE @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 2, i32 1, ptr null) ; blame\n" +
+			"%p = call ptr @llvm.dx.resource.getpointer(HANDLE %other, i32 0)\nstore i32 1, ptr %p\nstore i32 1, ptr %out", "overlap"},
+		"unbound": {"", "%p = call ptr @llvm.dx.resource.getpointer(HANDLE poison, i32 0)\nstore i32 1, ptr %p ; blame", "not bound"},
+		"two ways in": {"", "%c = trunc i32 %id to i1\nbr i1 %c, label %x, label %y\nx:\nbr label %y\ny:\nbr i1 %c, label %x, label %z ; blame\nz:",
+			"two entries"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := shader(c.globals, c.body)
+			result := lower(source)
+			if !result.Failed() || len(result.Output) > 0 {
+				t.Fatalf("not refused:\n%s", result.Output)
+			}
+			d := result.Diagnostics[0]
+			if !strings.Contains(d.Message, c.cause) || d.Line == 0 || !strings.HasSuffix(strings.Split(source, "\n")[d.Line-1], "; blame") {
+				t.Errorf("line %d: %s", d.Line, d.Message)
+			}
+		})
+	}
+}
+
+func TestMemoryKeepsItsMeaning(t *testing.T) {
+	const table = "@table = internal constant [2 x { i32, float }] [{ i32, float } { i32 7, float 1.0 }, { i32, float } { i32 9, float 2.0 }]"
+	for name, c := range map[string]struct{ globals, body, want string }{
+		"index across members": {"", `%a = alloca { i32, i32, i64 }
+			store { i32, i32, i64 } { i32 1, i32 2, i64 17179869187 }, ptr %a
+			%p = getelementptr i32, ptr %a, i32 %id
+			%v = load i32, ptr %p`, "1, 2, 3, 4"},
+		"choice of allocas": {"", `%a = alloca [2 x i32]
+			%b = alloca [2 x i32]
+			store [2 x i32] [i32 1, i32 2], ptr %a
+			store [2 x i32] [i32 3, i32 4], ptr %b
+			%c = icmp ult i32 %id, 2
+			%s = select i1 %c, ptr %a, ptr %b
+			%k = and i32 %id, 1
+			%p = getelementptr i32, ptr %s, i32 %k
+			%v = load i32, ptr %p`, "1, 2, 3, 4"},
+		"walking pointer": {"", `%a = alloca [4 x i32]
+			br label %loop
+			loop:
+			%q = phi ptr [ %a, %entry ], [ %next, %loop ]
+			%n = phi i32 [ 5, %entry ], [ %m, %loop ]
+			store i32 %n, ptr %q
+			%next = getelementptr i8, ptr %q, i32 4
+			%m = add i32 %n, 1
+			%more = icmp ult i32 %m, 9
+			br i1 %more, label %loop, label %done
+			done:
+			%p = getelementptr i32, ptr %a, i32 %id
+			%v = load i32, ptr %p`, "5, 6, 7, 8"},
+		"constant table": {table, "%p = getelementptr i32, ptr @table, i32 %id\n%v = load i32, ptr %p", "7, 1065353216, 9, 1073741824"},
+		"long copies": {"", `%a = alloca [100 x { i32, [2 x float] }]
+			%b = alloca [100 x { i32, [2 x float] }]
+			call void @llvm.memset.p0.i32(ptr %a, i8 1, i32 1200, i1 false)
+			%q = getelementptr { i32, [2 x float] }, ptr %a, i32 %id
+			store i32 3, ptr %q
+			call void @llvm.memcpy.p0.p0.i32(ptr %b, ptr %a, i32 1200, i1 false)
+			%k = or i32 %id, 1
+			%p = getelementptr { i32, [2 x float] }, ptr %b, i32 %k
+			%v = load i32, ptr %p`, "16843009, 3, 16843009, 3"},
+		"by value": {"define internal void @spoil(ptr byval(i32) %p) {\nstore i32 0, ptr %p\nret void\n}", `%a = alloca i32
+			store i32 %id, ptr %a
+			call void @spoil(ptr byval(i32) %a)
+			%v = load i32, ptr %a`, "0, 1, 2, 3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			lowered := mustLower(t, shader(c.globals, c.body+"\nstore i32 %v, ptr %out"))
+			d := readDescription(t, `{Buffers: [{Name: Out, Format: Int32, FillSize: 16}], DescriptorSets: [{Resources: [{Name: Out, Kind: RWStructuredBuffer}]}]}`)
+			execute(t, lowered, d)
+			expect(t, d.dump(), "[ "+c.want+" ]")
+		})
+	}
+}
+
+func TestChoosesBetweenResources(t *testing.T) {
+	lowered := mustLower(t, shader("", `
+		%other = call HANDLE @llvm.dx.resource.handlefrombinding(i32 0, i32 1, i32 2, i32 1, ptr null)
+		%both = alloca [2 x HANDLE]
+		%second = getelementptr HANDLE, ptr %both, i32 1
+		store HANDLE %buffer, ptr %both
+		store HANDLE %other, ptr %second
+		%k = and i32 %id, 1
+		%slot = getelementptr HANDLE, ptr %both, i32 %k
+		%h = load HANDLE, ptr %slot
+		%p = call ptr @llvm.dx.resource.getpointer(HANDLE %h, i32 %id)
+		%first = icmp eq i32 %id, 1
+		%q = select i1 %first, ptr %out, ptr %p
+		%old = load i32, ptr %q
+		%new = add i32 %old, 10
+		store i32 %new, ptr %q`))
+	d := readDescription(t, `
+Buffers: [{Name: A, Format: Int32, Data: [1, 2, 3, 4]}, {Name: B, Format: Int32, ArraySize: 2, Data: [[0, 0, 0, 0], [5, 6, 7, 8]]}]
+DescriptorSets: [{Resources: [{Name: A, Kind: RWStructuredBuffer}, {Name: B, Kind: RWStructuredBuffer, DirectXBinding: {Register: 1}}]}]`)
+	execute(t, lowered, d)
+	expect(t, d.dump(), "[ 11, 12, 13, 4 ]", "[ 0, 0, 0, 0 ]", "[ 5, 6, 7, 18 ]")
+}
+
+// TestLowersOrRefusesAnything feeds the back end tests that were written for single passes.
+func TestLowersOrRefusesAnything(t *testing.T) {
+	for _, suite := range []string{"suites/directx", "suites/sroa", "suites/scalarizer"} {
+		err := filepath.WalkDir(judge.Shared(t, suite), func(path string, _ os.DirEntry, err error) error {
+			if !strings.HasSuffix(path, ".ll") {
+				return err
+			}
+			result := lower(readFile(t, path))
+			for _, d := range result.Diagnostics {
+				if d.Severity == diag.Error && strings.Contains(d.Message, "internal") {
+					t.Errorf("%s: %s", path, d.Message)
+				}
+			}
+			expect(t, string(result.Output), "no @llvm.", `no target("`)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
