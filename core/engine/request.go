@@ -19,6 +19,9 @@ type Request struct {
 	CPU      string
 	OptLevel string // "0" to "3"; empty means the target's default
 
+	Repair bool   // make a module of pasted text that is not one
+	Choice string // one of Result.Choices; empty, or one that the text does not offer, takes the default
+
 	Remarks    bool // also say why passes declined
 	VerifyEach bool // verify after every pass and back-end stage
 
@@ -32,6 +35,17 @@ type Result struct {
 	Language    string            // of the output: "llvm" or "hexagon"
 	Diagnostics []diag.Diagnostic // errors, warnings and remarks, located and in source order
 	Abandoned   bool              // Yield stopped the run
+
+	Repairs  []Repair // what Request.Repair did, in source order
+	Repaired string   // the text that was read in place of the source; empty if that needed no repair
+	Choices  []string // the sides of a diff or the dumps of a log
+	Choice   string   // the one that was taken
+}
+
+// Repair is one change made to pasted text.
+type Repair struct {
+	Line    int // of the source, from 1
+	Message string
 }
 
 // Failed reports whether the run ended in an error.
