@@ -8,6 +8,7 @@ type Intrinsic uint8
 const (
 	NotIntrinsic Intrinsic = iota
 	OtherIntrinsic
+	MisfitIntrinsic // declared with a type that does not fit its name; valid only if never called
 	Memcpy
 	MemcpyInline
 	Memmove

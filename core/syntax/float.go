@@ -120,8 +120,27 @@ func appendFloat(out []byte, m *ir.Module, v ir.Value) []byte {
 	// LLVM uses decimals where six significant digits are exact, and then writes a seventh.
 	value := math.Float64frombits(double)
 	decimal := strconv.FormatFloat(value, 'e', 5, 64)
-	if again, _ := strconv.ParseFloat(decimal, 64); again == value && !math.IsInf(value, 0) {
+	if again, _ := strconv.ParseFloat(decimal, 64); again == value && !math.IsInf(value, 0) && !roundsShort(value, decimal) {
 		return append(out, strings.Replace(decimal, "e", "0e", 1)...)
 	}
 	return fmt.Appendf(out, "0x%X", double)
+}
+
+// roundsShort reports whether LLVM misses the six-digit decimal that names a value. It first cuts
+// the exact digits down by an estimate from their size in bits. If that leaves only six, and the
+// value lies just below its decimal, as 1e-6 does, there is no digit left to round up with.
+func roundsShort(value float64, decimal string) bool {
+	exact := new(big.Rat).SetFloat64(math.Abs(value))
+	named, _ := new(big.Rat).SetString(strings.TrimPrefix(decimal, "-"))
+	if exact.Cmp(named) >= 0 {
+		return false
+	}
+	power := func(base, exponent int) *big.Int {
+		return new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(exponent)), nil)
+	}
+	digits := power(5, exact.Denom().BitLen()-1)
+	digits.Mul(digits, exact.Num())
+	const keptBits = 20
+	digits.Quo(digits, power(10, max(0, digits.BitLen()-keptBits)*59/196))
+	return digits.Cmp(big.NewInt(1_000_000)) < 0
 }

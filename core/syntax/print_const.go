@@ -118,12 +118,27 @@ func (p *Printer) aggregate(t ir.Type, elements []ir.Value) {
 }
 
 func (p *Printer) splat(t ir.Type, element ir.Value) {
-	if kind := p.m.ConstKind(element); kind == ir.ConstInt || kind == ir.ConstFloat || p.m.Type(t).Scalable {
+	m := p.m
+	switch kind := m.ConstKind(element); {
+	case kind == ir.ConstInt || kind == ir.ConstFloat:
 		p.str("splat (")
 		p.typedConstant(element)
 		p.char(')')
-		return
+	case m.Type(t).Scalable:
+		p.str("shufflevector (")
+		p.typ(t)
+		p.str(" insertelement (")
+		p.typedConstants([]ir.Value{m.Poison(t), element, m.Int(ir.I64, 0)})
+		p.str("), ")
+		p.typedConstants([]ir.Value{m.Poison(t), m.Zero(m.WithScalar(t, ir.I32))})
+		p.char(')')
+	default:
+		p.repeated(t, element)
 	}
+}
+
+// repeated spells a splat lane by lane.
+func (p *Printer) repeated(t ir.Type, element ir.Value) {
 	p.char('<')
 	for i := range p.m.Type(t).Len {
 		if i > 0 {

@@ -142,6 +142,13 @@ func (p *Printer) computation(in *ir.Instr, operands []ir.Value) {
 		p.typedValue(operands[0])
 		p.comma()
 		p.typ(in.Type)
+	case op == ir.OpShuffleVector && p.m.ConstKind(operands[2]) == ir.ConstSplat:
+		mask := p.f.TypeOf(operands[2])
+		p.typedValues(operands[:2])
+		p.comma()
+		p.typ(mask)
+		p.char(' ')
+		p.repeated(mask, p.m.ConstOperands(operands[2])[0])
 	case op == ir.OpLandingPad:
 		p.landingPad(in, operands)
 	case op.IsPad():

@@ -109,7 +109,7 @@ func (r *Reader) callType(written, pointee ir.Type, callee globalName, pos diag.
 
 func (r *Reader) resolveCallee(in *ir.Instr, name globalName, t ir.Type) ir.Value {
 	g := r.lookUpGlobal(name)
-	if g == nil && r.complete || g != nil && g.Kind == ir.Undefined && r.complete {
+	if r.complete && (g == nil || g.Kind == ir.Undefined) {
 		return r.callUpgraded(in, name)
 	}
 	return r.addressOf(name, t)

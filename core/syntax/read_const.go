@@ -242,6 +242,8 @@ func (r *Reader) readConstantExpr() ir.Value {
 		if kind := m.ScalarKind(m.Const(operands[0]).Type); kind == ir.KindInt && op < ir.OpFAdd || kind == ir.KindFloat && op >= ir.OpFAdd {
 			v = eval.Binary(m, op, flags, operands[0], operands[1])
 		}
+	case op == ir.OpShuffleVector || op == ir.OpInsertElement || op == ir.OpExtractElement:
+		v = r.readConstantVectorOp(op)
 	case op == ir.OpICmp:
 		predicate, operands := r.readPredicate(op), r.readConstantOperands(2, 2)
 		r.checkType(operands[1], m.Const(operands[0]).Type, pos)
@@ -283,4 +285,48 @@ func (r *Reader) readConstantGEP(flags ir.Flags, pos diag.Pos) ir.Value {
 		failAt(pos, "invalid getelementptr base or indices for '%s'", m.TypeString(source))
 	}
 	return eval.GEP(m, flags, source, inrange, operands)
+}
+
+// readConstantVectorOp folds an operation on constant vectors. It is NoValue if that cannot be done.
+func (r *Reader) readConstantVectorOp(op ir.Op) ir.Value {
+	m := r.Module
+	if op == ir.OpShuffleVector {
+		if splat := r.readScalableSplat(); splat != ir.NoValue {
+			return splat
+		}
+	}
+	count := 3
+	if op == ir.OpExtractElement {
+		count = 2
+	}
+	operands := r.readConstantOperands(count, count)
+	if !eval.ValidVectorOp(m, op, operands, func(v ir.Value) ir.Type { return m.Const(v).Type }) {
+		return ir.NoValue
+	}
+	switch op {
+	case ir.OpExtractElement:
+		return eval.ExtractElement(m, operands[0], operands[1])
+	case ir.OpInsertElement:
+		return eval.InsertElement(m, operands[0], operands[1], operands[2])
+	}
+	return eval.ShuffleVector(m, operands[0], operands[1], operands[2])
+}
+
+// readScalableSplat reads the operands of a shuffle that spreads an element inserted at lane 0, if they stand here.
+func (r *Reader) readScalableSplat() ir.Value {
+	m, start := r.Module, r.start
+	r.expect('(')
+	if t := r.readType(); m.Type(t).Scalable && r.acceptWord("insertelement") {
+		pos, inserted := r.pos(), r.readConstantOperands(3, 3)
+		r.checkType(inserted[1], m.Scalar(t), pos)
+		r.expect(',')
+		r.readConstant(r.readType())
+		r.expect(',')
+		if mask := r.readTypedConstant(); m.IsZero(mask) && m.IsZero(inserted[2]) && m.Type(m.Const(mask).Type).Scalable && r.accept(')') {
+			return m.Splat(m.WithScalar(m.Const(mask).Type, m.Scalar(t)), inserted[1])
+		}
+		failAt(pos, "this constant expression is not supported; write it as instructions")
+	}
+	r.seek(start)
+	return ir.NoValue
 }

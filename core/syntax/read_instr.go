@@ -20,7 +20,7 @@ func (r *Reader) readInstr(pos diag.Pos) ir.Value {
 	r.next()
 	atomic := (in.Op == ir.OpLoad || in.Op == ir.OpStore) && r.word == 0 && r.acceptWord("atomic")
 	in.Flags |= r.readFlags(in.Op)
-	r.values = r.values[:0]
+	r.values, r.droppingAttachments = r.values[:0], false
 	switch op := in.Op; {
 	case op >= ir.OpAlloca && op <= ir.OpAtomicRMW:
 		r.readMemoryInstr(&in, atomic)

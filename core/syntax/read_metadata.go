@@ -183,7 +183,7 @@ func (r *Reader) readAttachment(in *ir.Instr) {
 	switch {
 	case kind == ir.MDDbg && !r.dropsDebugInfo():
 		in.Loc = n
-	case kind != ir.MDDbg:
+	case kind != ir.MDDbg && !r.droppingAttachments:
 		in.Attach = m.WithAttached(in.Attach, kind, r.upgradeAttachment(kind, n))
 	}
 }

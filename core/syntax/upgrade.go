@@ -22,6 +22,8 @@ type upgrades struct {
 	// Intrinsics without a declaration go after the module's own globals, sorted by their written names.
 	ownGlobals int
 	undeclared []string
+	// droppingAttachments is set while reading a call whose upgrade keeps only its location.
+	droppingAttachments bool
 }
 
 func (r *Reader) upgradeModule() {

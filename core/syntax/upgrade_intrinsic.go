@@ -22,6 +22,13 @@ type replacement struct {
 	change *signatureChange
 	// padding counts the "i1 false" arguments to add.
 	padding int
+	// misfit is set if the type fits no form of the intrinsic. That is an error only in a call.
+	misfit bool
+
+	name string
+	t    ir.Type
+	// after is the declaration that callee follows, if it is declared only at its first call.
+	after *ir.Global
 }
 
 // signatureChange describes an intrinsic whose older form had a parameter more, or some fewer.
@@ -33,27 +40,29 @@ type signatureChange struct {
 	// now the alignment of those parameters.
 	dropped int
 	aligns  []int
+	// keepsAttrs is false where LLVM's upgrade leaves the call without attributes.
+	keepsAttrs bool
 }
 
 var signatureChanges = []signatureChange{
-	{[]string{"llvm.lifetime.start", "llvm.lifetime.end"}, 2, 2, 0, nil},
-	{[]string{"llvm.memcpy", "llvm.memmove"}, 5, 5, 3, []int{0, 1}},
-	{[]string{"llvm.memset"}, 5, 5, 3, []int{0}},
-	{[]string{"llvm.masked.load", "llvm.masked.gather"}, 4, 4, 1, []int{0}},
-	{[]string{"llvm.masked.store", "llvm.masked.scatter"}, 4, 4, 2, []int{1}},
-	{[]string{"llvm.ctlz", "llvm.cttz"}, 1, 1, -1, nil},
-	{[]string{"llvm.objectsize"}, 2, 3, -1, nil},
+	{[]string{"llvm.lifetime.start", "llvm.lifetime.end"}, 2, 2, 0, nil, false},
+	{[]string{"llvm.memcpy", "llvm.memmove"}, 5, 5, 3, []int{0, 1}, true},
+	{[]string{"llvm.memset"}, 5, 5, 3, []int{0}, true},
+	{[]string{"llvm.masked.load", "llvm.masked.gather"}, 4, 4, 1, []int{0}, false},
+	{[]string{"llvm.masked.store", "llvm.masked.scatter"}, 4, 4, 2, []int{1}, false},
+	{[]string{"llvm.ctlz", "llvm.cttz"}, 1, 1, -1, nil, false},
+	{[]string{"llvm.objectsize"}, 2, 3, -1, nil, false},
 }
 
 var debugIntrinsics = map[string]ir.Op{
 	"llvm.dbg.value": ir.OpDbgValue, "llvm.dbg.declare": ir.OpDbgDeclare, "llvm.dbg.assign": ir.OpDbgAssign, "llvm.dbg.label": ir.OpDbgLabel,
 }
 
-// modernize returns today's name and type for an intrinsic, and the way from the written ones to those.
-func (r *Reader) modernize(name string, t ir.Type, pos diag.Pos) (string, ir.Type, *replacement) {
-	m, plan := r.Module, &replacement{record: debugIntrinsics[name]}
+// modernize plans the way from an intrinsic's written name and type to today's.
+func (r *Reader) modernize(name string, t ir.Type) *replacement {
+	m, plan := r.Module, &replacement{record: debugIntrinsics[name], name: name, t: t}
 	if !intrinsic.IsGeneric(name) {
-		return name, t, plan
+		return plan
 	}
 	info, base := *m.Type(t), intrinsic.BaseName(name)
 	for i, change := range signatureChanges {
@@ -65,14 +74,16 @@ func (r *Reader) modernize(name string, t ir.Type, pos diag.Pos) (string, ir.Typ
 				plan.padding = change.most + 1 - n
 				params = append(params, slices.Repeat([]ir.Type{ir.I1}, plan.padding)...)
 			}
-			plan.change, t = &signatureChanges[i], m.FunctionType(info.Elem, params, info.Variadic)
+			plan.change, plan.t = &signatureChanges[i], m.FunctionType(info.Elem, params, info.Variadic)
 		}
 	}
-	canonical, ok := intrinsic.CanonicalName(m, name, t)
-	if !ok {
-		failAt(pos, "the type '%s' does not fit the intrinsic %s", m.TypeString(t), base)
-	}
-	return canonical, t, plan
+	canonical, fits := intrinsic.CanonicalName(m, name, plan.t)
+	plan.name, plan.misfit = canonical, !fits
+	return plan
+}
+
+func (plan *replacement) isOldLifetime() bool {
+	return plan.change == &signatureChanges[0]
 }
 
 // upgradeIntrinsics replaces each declaration with an outdated name or type by one at the end of the module.
@@ -88,17 +99,19 @@ func (r *Reader) upgradeIntrinsics() {
 		if g.HasBody {
 			failAt(g.Pos, "llvm intrinsics cannot be defined")
 		}
-		name, t, plan := r.modernize(written, g.ValueType, g.Pos)
-		if name == written && t == g.ValueType && plan.record == ir.OpNone {
+		plan := r.modernize(written, g.ValueType)
+		if plan.misfit {
+			g.Intrinsic = ir.MisfitIntrinsic
+			return false
+		}
+		if plan.name == written && plan.t == g.ValueType && plan.record == ir.OpNone {
 			intrinsic.Adopt(m, g)
 			return false
 		}
 		// Calls find the old declaration, see that it is gone, and look for its replacement.
 		g.Kind = ir.Undefined
 		r.replacements[writtenIntrinsic{g.Name, g.ValueType}] = plan
-		if plan.record == ir.OpNone {
-			declareLater = append(declareLater, func() { plan.callee = r.declareIntrinsic(name, t, g.Pos) })
-		}
+		declareLater = append(declareLater, func() { r.declareReplacement(plan, g.Pos) })
 		return true
 	})
 	r.ownGlobals = len(m.Globals)
@@ -112,33 +125,53 @@ func (r *Reader) upgradeIntrinsics() {
 	}
 }
 
+func (r *Reader) declareReplacement(plan *replacement, pos diag.Pos) {
+	m := r.Module
+	switch {
+	case plan.isOldLifetime():
+		// LLVM 22 leaves this unused declaration behind, and the output is to be the same as its.
+		plan.after = m.DeclareFunction(intrinsic.BaseName(plan.name)+".i64", m.FunctionType(ir.Void, []ir.Type{ir.I64}, false), 0)
+		plan.after.Intrinsic = ir.MisfitIntrinsic
+	case plan.record == ir.OpNone:
+		if plan.callee = r.declareIntrinsic(plan.name, plan.t, pos); !r.complete {
+			plan.callee.Pos = pos
+		}
+	}
+}
+
 func (r *Reader) declareIntrinsic(name string, t ir.Type, pos diag.Pos) *ir.Global {
 	g := r.Module.DeclareFunction(name, t, 0)
 	if g.Kind != ir.GlobalFunction || g.ValueType != t {
 		failAt(pos, "the intrinsic %s is also declared with another type", ir.AppendName(nil, name))
 	}
-	if g.Pos == diag.NoPos {
-		g.Pos = pos
-	}
 	intrinsic.Adopt(r.Module, g)
 	return g
 }
 
+// placeDeclaration moves a declaration that a body has called for to an index, unless it has its
+// place already. So the order is the same whether or not passes have run on earlier bodies.
+func (r *Reader) placeDeclaration(g *ir.Global, index int, pos diag.Pos) (moved bool) {
+	if g.Pos != diag.NoPos {
+		return false
+	}
+	m, at := r.Module, slices.Index(r.Module.Globals, g)
+	g.Pos, m.Globals = pos, slices.Insert(slices.Delete(m.Globals, at, at+1), min(index, at), g)
+	return true
+}
+
 // planUndeclared declares an intrinsic from its first call.
 func (r *Reader) planUndeclared(name globalName, t ir.Type) *replacement {
-	m, pos, written := r.Module, diag.At(name.start), r.Module.Str(name.sym)
+	pos, written := diag.At(name.start), r.Module.Str(name.sym)
 	if !intrinsic.IsGeneric(written) && !intrinsic.IsTarget(written) && debugIntrinsics[written] == ir.OpNone {
 		failAt(pos, "use of undefined value '%s'", r.src[name.start:name.end])
 	}
-	canonical, t, plan := r.modernize(written, t, pos)
-	if plan.record != ir.OpNone {
-		return plan
+	plan := r.modernize(written, t)
+	if plan.misfit {
+		failAt(pos, "the type '%s' does not fit the intrinsic %s", r.Module.TypeString(t), intrinsic.BaseName(written))
 	}
-	plan.callee = r.declareIntrinsic(canonical, t, pos)
-	if at := slices.Index(m.Globals, plan.callee); at >= r.ownGlobals+len(r.undeclared) {
-		rank, _ := slices.BinarySearch(r.undeclared, written)
+	r.declareReplacement(plan, pos)
+	if rank, _ := slices.BinarySearch(r.undeclared, written); plan.callee != nil && r.placeDeclaration(plan.callee, r.ownGlobals+rank, pos) {
 		r.undeclared = slices.Insert(r.undeclared, rank, written)
-		m.Globals = slices.Insert(slices.Delete(m.Globals, at, at+1), r.ownGlobals+rank, plan.callee)
 	}
 	return plan
 }
@@ -157,20 +190,33 @@ func (r *Reader) callUpgraded(in *ir.Instr, name globalName) ir.Value {
 		return ir.NoValue
 	}
 	if change := plan.change; change != nil && len(r.values) >= change.least {
-		r.adaptArguments(plan)
-		if plan.callee.Intrinsic.IsLifetime() && !r.retargetLifetime() {
+		r.adaptArguments(in, plan)
+	}
+	callee := plan.callee
+	if plan.isOldLifetime() {
+		if len(r.values) != 1 || in.Op != ir.OpCall || !r.retargetLifetime() {
 			in.Op = ir.OpNone
+			return ir.NoValue
 		}
+		if t := r.f.TypeOf(r.values[0]); callee == nil || m.Type(callee.ValueType).Members[0] != t {
+			callee = intrinsic.Declare(m, intrinsic.BaseName(plan.name), t)
+			r.placeDeclaration(callee, slices.Index(m.Globals, plan.after)+1, in.Pos)
+			plan.callee = callee
+		}
+		r.droppingAttachments = true
 	}
-	if plan.callee.Intrinsic.IsLifetime() && len(r.values) == 1 && r.f.TypeOf(r.values[0]) != m.Type(plan.callee.ValueType).Members[0] && plan.change != nil {
-		in.Op = ir.OpNone
-	}
-	in.ElemType = plan.callee.ValueType
-	return plan.callee.Address
+	in.ElemType = callee.ValueType
+	return callee.Address
 }
 
-func (r *Reader) adaptArguments(plan *replacement) {
+func (r *Reader) adaptArguments(in *ir.Instr, plan *replacement) {
 	m, change := r.Module, plan.change
+	if !change.keepsAttrs {
+		clear(r.slots)
+	}
+	if change.keepsAttrs || change.aligns == nil {
+		in.Flags &^= ir.FlagTail
+	}
 	for range plan.padding {
 		r.values = append(r.values, m.Bool(false))
 	}

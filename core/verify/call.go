@@ -42,6 +42,10 @@ func (v *Verifier) checkCall(call ir.Value, in *ir.Instr) {
 
 func (v *Verifier) checkIntrinsicCall(in *ir.Instr, g *ir.Global, args []ir.Value) {
 	m := v.m
+	if g.Intrinsic == ir.MisfitIntrinsic {
+		v.errorf(in.Pos, "this intrinsic is declared with the type '%s', which does not fit it", v.spell(g.ValueType))
+		return
+	}
 	if g.ValueType != in.ElemType {
 		v.errorf(in.Pos, "intrinsic called with incompatible signature: it is declared as '%s'", v.spell(g.ValueType))
 		return

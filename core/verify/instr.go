@@ -73,7 +73,7 @@ func (v *Verifier) checkComputation(in *ir.Instr, operands []ir.Value) {
 	case op == ir.OpInsertValue:
 		ok = first == in.Type && m.IndexedType(first, m.Items(in.List)) == f.TypeOf(operands[1])
 	case op != ir.OpFreeze:
-		ok = m.Kind(first) == ir.KindVector && v.fitsVectorOp(op, first, operands)
+		ok = eval.ValidVectorOp(m, op, operands, f.TypeOf)
 	}
 	if !ok {
 		types := m.TypeString(first)
@@ -82,24 +82,6 @@ func (v *Verifier) checkComputation(in *ir.Instr, operands []ir.Value) {
 		}
 		v.errorf(in.Pos, "invalid operands for %s: %s", in.Op, types)
 	}
-}
-
-func (v *Verifier) fitsVectorOp(op ir.Op, vector ir.Type, operands []ir.Value) bool {
-	m, second, last := v.m, v.f.TypeOf(operands[1]), operands[len(operands)-1]
-	if op != ir.OpShuffleVector {
-		return m.Kind(v.f.TypeOf(last)) == ir.KindInt && (op == ir.OpExtractElement || second == m.Scalar(vector))
-	}
-	info, mask := m.Type(vector), m.Type(v.f.TypeOf(last))
-	if second != vector || mask.Kind != ir.KindVector || mask.Elem != ir.I32 || mask.Scalable != info.Scalable || !last.IsConst() {
-		return false
-	}
-	if kind := m.ConstKind(last); kind != ir.ConstAggregate && kind != ir.ConstSplat || info.Scalable {
-		return kind == ir.ConstZero || m.IsUndefOrPoison(last)
-	}
-	return !slices.ContainsFunc(m.ConstOperands(last), func(lane ir.Value) bool {
-		index, isInt := m.UintOf(lane)
-		return !m.IsUndefOrPoison(lane) && (!isInt || index >= 2*info.Len)
-	})
 }
 
 func (v *Verifier) checkMemory(in *ir.Instr, operands []ir.Value) {
