@@ -95,10 +95,11 @@ func (p *PhiPlacer) findSites(defs []Node) {
 		}
 	}
 	for i := 0; i < len(p.sites); i++ {
-		for _, n := range p.frontierOf(&p.tree.nodes[p.sites[i]]) {
+		for _, n := range p.takeFrontier(&p.tree.nodes[p.sites[i]]) {
 			p.addSite(n, joins)
 		}
 	}
+	p.restoreEdges()
 }
 
 func (p *PhiPlacer) addSite(n Node, r role) {
@@ -145,10 +146,13 @@ type frontiers struct {
 	targets   []Node
 	// reach is a binary heap-shaped tree of minima, whose leaves are the edges.
 	reach []uint32
+	taken []takenEdge
 
 	preorder, found      []Node
 	path, latest, visits []uint32
 }
+
+type takenEdge struct{ leaf, reach uint32 }
 
 func (f *frontiers) build(g *Graph, t *DomTree) {
 	f.preorder = ir.Zeroed(f.preorder, len(t.postorder))
@@ -176,7 +180,8 @@ func (f *frontiers) build(g *Graph, t *DomTree) {
 	}
 }
 
-func (f *frontiers) frontierOf(n *domNode) []Node {
+// takeFrontier lists a node's frontier, and hides the edges that gave it, which nested loops would list again and again.
+func (f *frontiers) takeFrontier(n *domNode) []Node {
 	leaves := uint32(len(f.targets))
 	f.found = f.found[:0]
 	visits := f.visits[:0]
@@ -193,11 +198,26 @@ func (f *frontiers) frontierOf(n *domNode) []Node {
 		switch visits = visits[:len(visits)-1]; {
 		case f.reach[i] > n.depth:
 		case i >= leaves:
-			f.found = append(f.found, f.targets[i-leaves])
+			f.found, f.taken = append(f.found, f.targets[i-leaves]), append(f.taken, takenEdge{i, f.reach[i]})
+			f.setReach(i, math.MaxUint32)
 		default:
 			visits = append(visits, 2*i, 2*i+1)
 		}
 	}
 	f.visits = visits
 	return f.found
+}
+
+func (f *frontiers) restoreEdges() {
+	for _, edge := range f.taken {
+		f.setReach(edge.leaf, edge.reach)
+	}
+	f.taken = f.taken[:0]
+}
+
+func (f *frontiers) setReach(i, reach uint32) {
+	for ; i > 0 && f.reach[i] != reach; i /= 2 {
+		f.reach[i] = reach
+		reach = min(reach, f.reach[i^1])
+	}
 }

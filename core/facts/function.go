@@ -4,6 +4,9 @@
 package facts
 
 import (
+	"cmp"
+	"math"
+
 	"splinter/core/analysis"
 	"splinter/core/ir"
 )
@@ -55,16 +58,39 @@ func (q *Function) PhiPlacer() *analysis.PhiPlacer {
 	return &q.placer
 }
 
-// Rank returns a number that grows along a block. Ranking a new instruction changes the ranks of its block.
+// Rank returns a number that grows along a block. Ranking a new instruction may change the ranks of its block.
 func (q *Function) Rank(v ir.Value) uint32 {
 	if !q.order.Has(v) {
-		rank := uint32(0)
-		for at := q.F.First(q.F.BlockOf(v)); at != ir.NoValue; at = q.F.Next(at) {
-			rank++
-			q.order.Set(at, rank)
-		}
+		q.rankAround(v)
 	}
 	return q.order.Get(v)
+}
+
+// rankAround spreads the run of unranked instructions that holds v between its neighbours or, if they
+// leave no room, ranks the whole block anew.
+func (q *Function) rankAround(v ir.Value) {
+	f := q.F
+	first := v
+	for f.Prev(first) != ir.NoValue && !q.order.Has(f.Prev(first)) {
+		first = f.Prev(first)
+	}
+	end, count := first, uint32(0)
+	for ; end != ir.NoValue && !q.order.Has(end); end = f.Next(end) {
+		count++
+	}
+	rank, limit := q.order.Get(f.Prev(first)), cmp.Or(q.order.Get(end), math.MaxUint32)
+	step := (limit - rank) / (count + 1)
+	if step == 0 {
+		for at := range f.Instrs(f.BlockOf(v)) {
+			q.order.Delete(at)
+		}
+		q.rankAround(v)
+		return
+	}
+	for at := first; at != end; at = f.Next(at) {
+		rank += step
+		q.order.Set(at, rank)
+	}
 }
 
 // Before reports whether a comes before b in the block that holds both.

@@ -111,11 +111,8 @@ func (q *Function) testRulesOutNull(test, at ir.Value, branchesCount bool) bool 
 func (q *Function) holdsAt(assume, at ir.Value) bool {
 	const window = 15
 	f := q.F
-	if f.BlockOf(assume) != f.BlockOf(at) {
-		return q.Dominates(assume, at)
-	}
-	if q.isEarlier(assume, at) {
-		return true
+	if dominates := q.Dominates(assume, at); dominates || f.BlockOf(assume) != f.BlockOf(at) {
+		return dominates
 	}
 	for steps := 0; at != assume; steps++ {
 		if steps == window || MayStop(f, at) {
@@ -124,14 +121,4 @@ func (q *Function) holdsAt(assume, at ir.Value) bool {
 		at = f.SkipDebug(f.Next(at))
 	}
 	return true
-}
-
-// isEarlier is Before for an instruction that may be new: it goes by the last one before that has a rank,
-// so that adding one assumption after another does not rank the block each time.
-func (q *Function) isEarlier(v, at ir.Value) bool {
-	q.Rank(at)
-	for !q.order.Has(v) && v != ir.NoValue {
-		v = q.F.Prev(v)
-	}
-	return q.order.Get(v) < q.order.Get(at)
 }

@@ -77,7 +77,7 @@ func (p *Promoter) Promote(c *pass.Context, allocas []ir.Value) {
 	}
 }
 
-// promoteOrPlacePhis reports whether the alloca is gone. If not, it is ready for renaming.
+// promoteOrPlacePhis erases an alloca or makes it ready for renaming. It reports whether it could do without phis.
 func (p *Promoter) promoteOrPlacePhis(alloca ir.Value) bool {
 	f := p.f
 	inOneBlock := p.collect(alloca)
@@ -93,12 +93,35 @@ func (p *Promoter) promoteOrPlacePhis(alloca ir.Value) bool {
 		p.records = p.Debug.AppendTracked(p.records, alloca)
 		v.records, v.tracked = p.records[start:middle], p.records[middle:]
 	}
+	if len(p.stores) == 1 && p.isLinkInLongChain() {
+		p.placePhis(&v)
+		return true
+	}
 	if len(p.stores) == 1 && p.forwardOnlyStore(&v) || inOneBlock && p.forwardInBlock(&v) {
 		p.eraseAlloca(&v)
 		return true
 	}
 	p.placePhis(&v)
 	return false
+}
+
+// isLinkInLongChain reports whether the only store copies another alloca to loads that it dominates, and
+// those have many users. Handing them down a chain of copies link by link would be quadratic; renaming
+// moves each once.
+func (p *Promoter) isLinkInLongChain() bool {
+	const manyUsers = 128
+	f, store, users := p.f, p.stores[0], 0
+	if v := f.Operand(store, 0); f.Op(v) != ir.OpLoad || f.Op(f.Operand(v, 0)) != ir.OpAlloca {
+		return false
+	}
+	for _, load := range p.loads {
+		for _, u := range [...]ir.Use{f.FirstUse(load), f.FirstDebugUse(load)} {
+			for ; u != ir.NoUse && users < manyUsers; u = f.NextUse(u) {
+				users++
+			}
+		}
+	}
+	return users == manyUsers && !slices.ContainsFunc(p.loads, func(load ir.Value) bool { return !p.Facts.Dominates(store, load) })
 }
 
 // collect lists the loads and stores of an alloca, and removes its other users.

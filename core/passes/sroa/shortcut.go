@@ -48,7 +48,7 @@ func (s *splitter) takeShortcut(alloca ir.Value) bool {
 	f, m := s.f, s.m
 	t := f.Instr(alloca).ElemType
 	if kind := m.Kind(t); kind < ir.KindFloat || kind > ir.KindPointer || t != ir.I1 && m.BitSize(t) != 8*m.AllocSize(t) ||
-		debuginfo.AssignID(f, alloca) != 0 || s.promotable.place.Has(alloca) || !s.listPlainUsers(alloca, t) {
+		debuginfo.AssignID(f, alloca) != 0 || s.promotable.has(alloca) || !s.listPlainUsers(alloca, t) {
 		return false
 	}
 	widened, first := m.Kind(t) == ir.KindInt && t != ir.I1, true

@@ -37,7 +37,10 @@ func (s *splitter) planSpeculation(home ir.Value) bool {
 }
 
 func (s *splitter) speculationObstacle(v ir.Value) (culprit ir.Value, why reason) {
-	if s.f.Op(v) == ir.OpPhi {
+	switch {
+	case s.phis.has(v) || s.selects.has(v) && !s.PreserveCFG:
+		return ir.NoValue, 0
+	case s.f.Op(v) == ir.OpPhi:
 		return s.phiObstacle(v)
 	}
 	return s.selectObstacle(v)
@@ -109,9 +112,7 @@ func (s *splitter) selectObstacle(choice ir.Value) (culprit ir.Value, why reason
 		if s.PreserveCFG && safe != [2]bool{true, true} {
 			return access, needsBranch
 		}
-		if !s.selects.place.Has(choice) {
-			s.safeArms.Set(access, safe)
-		}
+		s.safeArms.Set(access, safe)
 	}
 	return ir.NoValue, 0
 }

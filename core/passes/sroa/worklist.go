@@ -15,6 +15,8 @@ func (w *worklist) clear() {
 
 func (w *worklist) isEmpty() bool { return len(w.items) == 0 }
 
+func (w *worklist) has(v ir.Value) bool { return w.place.Has(v) }
+
 // add pushes v, unless it is NoValue or is there already.
 func (w *worklist) add(v ir.Value) {
 	if v != ir.NoValue && !w.place.Has(v) {
