@@ -1,19 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"unsafe"
 
-	"splinter/core/engine"
+	"splinter/core/tools"
 )
 
-func readFile(path string) (string, error) {
+// disk is the machine's file system.
+type disk struct{}
+
+func (disk) ReadFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -23,26 +23,11 @@ func readFile(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return readAll(file, info.Size())
+	return tools.ReadAll(file, info.Size())
 }
 
-var errTooLarge = fmt.Errorf("the input is larger than the limit of %d MiB", engine.MaxSourceBytes>>20)
-
-// readAll reads text that is expected to have size bytes, without copying it.
-func readAll(r io.Reader, size int64) (string, error) {
-	if size > engine.MaxSourceBytes {
-		return "", errTooLarge
-	}
-	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	n, err := text.ReadFrom(io.LimitReader(r, engine.MaxSourceBytes+1))
-	if n > engine.MaxSourceBytes {
-		return "", errTooLarge
-	}
-	return unsafe.String(unsafe.SliceData(text.Bytes()), n), err
-}
-
-// writeFile replaces a regular file in one step, so that a failure never leaves half of one.
-func writeFile(path string, data []byte) error {
+// WriteFile replaces a regular file in one step, so that a failure never leaves half of one.
+func (disk) WriteFile(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}

@@ -8,6 +8,11 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+
+	"splinter/core/engine"
+	"splinter/core/lit"
+	"splinter/core/tools"
+	"splinter/targets"
 )
 
 // streams are the standard streams, so that tests can supply their own.
@@ -23,9 +28,17 @@ type command struct {
 }
 
 var commands = []command{
-	{"opt", "run passes on LLVM IR", opt},
-	{"llc", "lower LLVM IR to a target", llc},
+	{"opt", "run passes on LLVM IR", tool((*tools.Toolbox).Opt)},
+	{"llc", "lower LLVM IR to a target", tool((*tools.Toolbox).Llc)},
 	{"serve", "serve the playground on this machine", func(args []string, s streams) int { return serve(args, s.out, s.err) }},
+}
+
+// tool runs one of the toolbox's tools on the machine's files.
+func tool(run func(*tools.Toolbox, *lit.Process) int) func([]string, streams) int {
+	return func(args []string, s streams) int {
+		toolbox := &tools.Toolbox{Engine: engine.New(targets.All()...)}
+		return run(toolbox, &lit.Process{Args: args, In: s.in, Out: s.out, Err: s.err, Files: disk{}, Getenv: os.Getenv})
+	}
 }
 
 // gcPercent lets the heap grow freely: nearly all of it is live until the run ends.
@@ -61,7 +74,7 @@ func run(args []string, s streams) int {
 func usage(w io.Writer) {
 	fmt.Fprint(w, "usage: splinter COMMAND [FLAGS] [FILE]\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-7s%s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-11s%s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\n`splinter COMMAND -help` lists its flags.\n")
 }

@@ -1,0 +1,61 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+
+	"splinter/core/diag"
+	"splinter/core/engine"
+	"splinter/core/lit"
+	"splinter/core/tools/cmdline"
+)
+
+// Opt runs passes on LLVM IR.
+func (t *Toolbox) Opt(p *lit.Process) int { return t.compile(p, "opt", cmdline.Opt) }
+
+// Llc lowers LLVM IR to a target.
+func (t *Toolbox) Llc(p *lit.Process) int { return t.compile(p, "llc", cmdline.Llc) }
+
+func (t *Toolbox) compile(p *lit.Process, tool string, parse func(engine.Catalog, []string) (cmdline.Call, error)) int {
+	call, err := parse(t.Engine.Catalog(), p.Args)
+	if err != nil {
+		return fail(p, tool, err)
+	}
+	if call.Help != "" {
+		fmt.Fprint(p.Out, call.Help)
+		return 0
+	}
+	request := call.Request
+	request.Yield = t.Yield
+	if request.Source, request.FileName, err = readInput(p, call.Input); err != nil {
+		return fail(p, tool, err)
+	}
+	result := t.Engine.Run(request)
+	report(p, tool, &request, result.Diagnostics)
+	switch {
+	case result.Failed() || result.Abandoned:
+		return 1
+	case call.Discard:
+	case call.Output == "":
+		_, err = p.Out.Write(result.Output)
+	default:
+		err = p.Files.WriteFile(call.Output, result.Output)
+	}
+	if err != nil {
+		return fail(p, tool, err)
+	}
+	return 0
+}
+
+func report(p *lit.Process, tool string, request *engine.Request, diagnostics []diag.Diagnostic) {
+	var text strings.Builder
+	for _, d := range diagnostics {
+		if d.Line == 0 {
+			text.WriteString("splinter " + tool + ": ")
+		}
+		text.WriteString(d.Render(request.FileName, request.Source))
+	}
+	if text.Len() > 0 {
+		fmt.Fprint(p.Err, text.String())
+	}
+}
