@@ -49,7 +49,7 @@ var classes = func() (table [256]uint8) {
 	mark(" \t\r\n", classSpace)
 	mark("0123456789", classDigit|className)
 	mark("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ$._-", className)
-	mark("=,*[]{}<>()|:", classPunctuation)
+	mark("=,*[]{}<>()|:^", classPunctuation)
 	mark(`{}";/`, classNotable)
 	return table
 }()
@@ -302,8 +302,6 @@ func (l *lexer) strayByte() {
 		l.fail("this input is UTF-16 or binary; save it as UTF-8 text")
 	case r == utf8.RuneError && size == 1:
 		l.fail("unexpected byte 0x%02X, which is not UTF-8", l.src[l.start])
-	case r == '^':
-		l.fail("module summaries (^0 = ...) are not supported; remove these lines")
 	default:
 		l.fail("unexpected character %#U", r)
 	}

@@ -182,6 +182,8 @@ func (r *Reader) readEntity() {
 		}
 	case r.is("uselistorder") || r.is("uselistorder_bb"):
 		r.skipUseListOrder()
+	case r.accept('^'):
+		r.skipSummary()
 	default:
 		r.expected("a top-level entity such as 'define'")
 	}
@@ -221,5 +223,28 @@ func (r *Reader) skipUseListOrder() {
 	r.next()
 	for first := true; r.more('}', first); first = false {
 		r.uint32()
+	}
+}
+
+// skipSummary passes over an entry of a ThinLTO summary, which opt drops too.
+func (r *Reader) skipSummary() {
+	r.uint32()
+	r.expect('=')
+	if !r.accept(tokLabel) {
+		r.expected("a summary entry such as 'module:'")
+	}
+	if r.accept(tokInt) {
+		return
+	}
+	r.expect('(')
+	for depth := 1; depth > 0; r.next() {
+		switch r.tok {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		case tokEOF:
+			r.expected("')'")
+		}
 	}
 }
