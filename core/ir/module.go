@@ -16,6 +16,7 @@ type Module struct {
 	SourceName string
 	Triple     string
 	Asm        string
+	AsmPos     diag.Pos // of its last line
 
 	// Globals lists variables, aliases, ifuncs and functions in the order of their definition.
 	Globals       []*Global

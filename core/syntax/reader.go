@@ -176,6 +176,7 @@ func (r *Reader) readEntity() {
 		r.expect('=')
 		m.SourceName = r.string()
 	case r.acceptWord("module"):
+		m.AsmPos = r.pos()
 		r.expectWord("asm")
 		if m.Asm += r.string(); m.Asm != "" && !strings.HasSuffix(m.Asm, "\n") {
 			m.Asm += "\n"
