@@ -41,7 +41,7 @@ func (e *Engine) Catalog() Catalog {
 func (e *Engine) Run(request Request) (result Result) {
 	request.FileName = cmp.Or(request.FileName, "<stdin>")
 	j := &job{Request: request, targets: e.targets}
-	j.c = pass.Context{Diagnostics: &diag.List{}, WantRemarks: request.Remarks, VerifyEach: request.VerifyEach, Poll: request.Yield}
+	j.c = pass.Context{Diagnostics: &diag.List{}, WantRemarks: request.Remarks, VerifyEach: request.VerifyEach, IgnoreOptNone: request.IgnoreOptNone, Poll: request.Yield}
 	result.Language = "llvm"
 	defer func() {
 		switch failure := recover().(type) {
@@ -52,7 +52,7 @@ func (e *Engine) Run(request Request) (result Result) {
 		default:
 			j.reportPanic(failure)
 		}
-		result.Diagnostics = j.c.Diagnostics.Items
+		result.Diagnostics, result.Log = j.c.Diagnostics.Items, j.c.Log
 		diag.Locate(request.Source, result.Diagnostics)
 		if j.c.Failed() {
 			result.Output = nil

@@ -17,6 +17,7 @@ type job struct {
 	steps   []pipeline.Step
 	target  *pipeline.Target
 	options pipeline.TargetOptions
+	runner  *pipeline.Runner
 
 	// whole keeps every body in memory. Otherwise each is read, optimized, printed and dropped in turn.
 	whole bool
@@ -37,14 +38,17 @@ func (j *job) run() []byte {
 	if !j.chooseTarget() {
 		return nil
 	}
-	j.whole = j.Target != ""
+	j.whole = j.Target != "" || j.PrintAfterAll || pipeline.NeedsModule(j.steps)
 	// An attempt is repeated at most twice: once for block addresses, once for faulty debug info.
 	for {
 		output, again := j.attempt()
 		if !again {
+			if j.TimePasses && j.runner != nil {
+				j.runner.LogTimes()
+			}
 			return output
 		}
-		*j.c.Diagnostics, j.c.Current, j.c.Pass = diag.List{}, nil, ""
+		*j.c.Diagnostics, j.c.Current, j.c.Pass, j.c.Log = diag.List{}, nil, "", nil
 		if j.droppedDebugInfo != nil {
 			j.c.Diagnostics.Add(j.droppedDebugInfo)
 		}
@@ -53,10 +57,7 @@ func (j *job) run() []byte {
 
 func (j *job) attempt() (output []byte, again bool) {
 	c := &j.c
-	options := syntax.Options{FileName: j.FileName, Triple: j.Triple, DropDebugInfo: j.droppedDebugInfo != nil, Yield: c.Yield}
-	if j.target != nil {
-		options.Layout = j.layoutForTarget
-	}
+	options := syntax.Options{FileName: j.FileName, Triple: j.Triple, DropDebugInfo: j.dropsDebugInfo(), Layout: j.layout, Yield: c.Yield}
 	reader := syntax.NewReader(j.Source, options, c.Diagnostics)
 	if reader == nil {
 		return nil, false
@@ -73,7 +74,7 @@ func (j *job) attempt() (output []byte, again bool) {
 // stream holds one body at a time, in storage that stays warm in the cache.
 func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output []byte, again bool) {
 	c, m := &j.c, j.c.Module
-	runner, printer := pipeline.NewRunner(c, j.steps), syntax.NewPrinter(m, len(j.Source)+len(j.Source)/8)
+	runner, printer := j.newRunner(), syntax.NewPrinter(m, len(j.Source)+len(j.Source)/8)
 	var spare *ir.Function
 	// Reading and passes may declare more functions, so the list can grow.
 	for i := 0; i < len(m.Globals); i++ {
@@ -107,14 +108,15 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (output []byte, again bool) {
 	c := &j.c
 	reader.ReadBodies()
-	j.eachBody(verifier.Function)
+	c.EachBody(verifier.Function)
 	if j.mustDropDebugInfo(verifier) {
 		return nil, true
 	}
 	if c.Failed() || j.Target != "" && !j.retarget(reader) {
 		return nil, false
 	}
-	j.eachBody(pipeline.NewRunner(c, j.steps).Run)
+	j.newRunner().RunModule()
+	c.Pass = ""
 	switch {
 	case c.Failed():
 		return nil, false
@@ -123,17 +125,6 @@ func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (ou
 	}
 	c.Pass = j.target.Name
 	return j.target.Lower(c, j.options), false
-}
-
-func (j *job) eachBody(visit func(*ir.Function)) {
-	for _, g := range j.c.Module.Globals {
-		if g.Body != nil {
-			j.c.Current = g
-			j.c.Yield()
-			visit(g.Body)
-		}
-	}
-	j.c.Current, j.c.Pass = nil, ""
 }
 
 // mustDropDebugInfo reports whether the verifier has just found debug info that LLVM would ignore.
@@ -145,4 +136,16 @@ func (j *job) mustDropDebugInfo(verifier *verify.Verifier) bool {
 	fault.Severity, fault.Message = diag.Warning, "ignoring invalid debug info, as LLVM does: "+fault.Message
 	j.droppedDebugInfo = fault
 	return true
+}
+
+func (j *job) dropsDebugInfo() bool { return j.StripDebug || j.droppedDebugInfo != nil }
+
+func (j *job) newRunner() *pipeline.Runner {
+	j.runner = pipeline.NewRunner(&j.c, j.steps, j.TimePasses)
+	if j.PrintAfterAll {
+		j.runner.AfterStep = func(step pipeline.Step) {
+			j.c.Log = append(append(j.c.Log, "; *** IR Dump After "+step.Pass.Name+" on [module] ***\n"...), syntax.Print(j.c.Module)...)
+		}
+	}
+	return j.runner
 }

@@ -15,15 +15,21 @@ type Request struct {
 	Passes   string // the text of -passes=; empty runs none
 	Target   string // a target's name, TargetFromTriple, or empty to print LLVM IR
 
-	Triple   string // overrides the module's triple
-	CPU      string
-	OptLevel string // "0" to "3"; empty means the target's default
+	Triple     string // overrides the module's triple
+	DataLayout string // overrides the module's data layout
+	CPU        string
+	OptLevel   string // "0" to "3"; empty means the target's default
 
 	Repair bool   // make a module of pasted text that is not one
 	Choice string // one of Result.Choices; empty, or one that the text does not offer, takes the default
 
 	Remarks    bool // also say why passes declined
 	VerifyEach bool // verify after every pass and back-end stage
+
+	StripDebug    bool // drop debug info on reading
+	IgnoreOptNone bool // run passes on optnone functions too
+	PrintAfterAll bool // log the module after every pass
+	TimePasses    bool // log the time that each pass took
 
 	// Yield, if set, is called between functions and during long work. Returning false abandons the run.
 	Yield func() bool
@@ -34,6 +40,7 @@ type Result struct {
 	Output      []byte
 	Language    string            // of the output: "llvm" or "hexagon"
 	Diagnostics []diag.Diagnostic // errors, warnings and remarks, located and in source order
+	Log         []byte            // what LLVM's tools would write to standard error, besides diagnostics
 	Abandoned   bool              // Yield stopped the run
 
 	Repairs  []Repair // what Request.Repair did, in source order

@@ -41,12 +41,12 @@ func (j *job) targetNames() string {
 	return cmp.Or(strings.Join(names, " and "), "nothing in this build")
 }
 
-// layoutForTarget gives the target's layout to a module that names no machine, before default alignments are read.
-func (j *job) layoutForTarget(triple, layout string) string {
-	if triple == "" && layout == "" {
+// layout picks the data layout before default alignments are read. A module that names no machine gets the target's.
+func (j *job) layout(triple, written string) string {
+	if written = cmp.Or(j.DataLayout, written); triple == "" && written == "" && j.target != nil {
 		return j.target.DataLayout
 	}
-	return layout
+	return written
 }
 
 // retarget gives the module the target's triple and layout, unless that could change what it means.

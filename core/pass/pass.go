@@ -14,6 +14,11 @@ type Function interface {
 	Run(c *Context, f *ir.Function)
 }
 
+// Module is a pass that needs every body in memory. It is a barrier between stages of function passes.
+type Module interface {
+	RunModule(c *Context)
+}
+
 // Context carries one run's module, messages and settings.
 type Context struct {
 	Module      *ir.Module
@@ -25,6 +30,10 @@ type Context struct {
 	WantRemarks bool
 	// VerifyEach asks for a check of the result after every pass and back-end stage.
 	VerifyEach bool
+	// IgnoreOptNone lets passes change functions that are marked optnone.
+	IgnoreOptNone bool
+	// Log collects the text that LLVM's passes and options write to standard error.
+	Log []byte
 	// Poll is the host's chance to run, or nil. It returns false to abandon the run.
 	Poll func() bool
 }
@@ -57,4 +66,21 @@ func (c *Context) Failed() bool { return c.Diagnostics.Errors() > 0 }
 
 func (c *Context) report(severity diag.Severity, pos diag.Pos, format string, args []any) {
 	c.Diagnostics.Add(&diag.Diagnostic{Severity: severity, Message: fmt.Sprintf(format, args...), Pass: c.Pass, Pos: pos})
+}
+
+// Skips reports whether passes must leave a function alone.
+func (c *Context) Skips(g *ir.Global) bool {
+	return !c.IgnoreOptNone && c.Module.HasAttr(g.Attrs, ir.FnSlot, ir.AttrOptNone)
+}
+
+// EachBody visits the functions whose bodies are in memory, and yields between them.
+func (c *Context) EachBody(visit func(*ir.Function)) {
+	for _, g := range c.Module.Globals {
+		if g.Body != nil {
+			c.Current = g
+			c.Yield()
+			visit(g.Body)
+		}
+	}
+	c.Current = nil
 }

@@ -1,46 +1,47 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"splinter/core/diag"
 )
 
-// Step is one pass with its options.
-type Step struct {
-	Pass    *Pass
-	Options []string
-}
+// MaxSteps bounds the length of a pipeline.
+const MaxSteps = 1000
+
+var (
+	// groups may hold passes in parentheses. Splinter knows each pass's level, so they change nothing.
+	groups = []string{"module", "cgscc", "function"}
+	// analysisRequests change no IR. Splinter computes an analysis when a pass needs it.
+	analysisRequests = []string{"require", "invalidate"}
+)
 
 // Parse reads the text of -passes=: passes with commas between them, each with any options in
-// angle brackets, and perhaps grouped in function(...) or module(...).
+// angle brackets, and perhaps grouped as in function(...).
 func Parse(text string) ([]Step, error) {
 	var steps []Step
 	rest, depth := strings.TrimSpace(text), 0
-	for rest != "" {
-		end := strings.IndexAny(rest+",", ",()<")
-		name := strings.TrimSpace(rest[:end])
-		rest = rest[end:]
-		if strings.HasPrefix(rest, "(") && (name == "function" || name == "module") {
+	for rest != "" && len(steps) <= MaxSteps {
+		name, options, after, err := cutElement(rest)
+		if err != nil {
+			return nil, err
+		}
+		if rest = after; strings.HasPrefix(rest, "(") && slices.Contains(groups, name) {
 			rest, depth = rest[1:], depth+1
 			continue
 		}
-		step := Step{Pass: Find(name)}
-		if step.Pass == nil {
-			return nil, unknownPass(name)
-		}
-		if inside, opened := strings.CutPrefix(rest, "<"); opened {
-			options, after, closed := strings.Cut(inside, ">")
-			if !closed {
-				return nil, fmt.Errorf("the options of %s lack their closing '>'", name)
-			}
-			if err := step.setOptions(options); err != nil {
+		if !slices.Contains(analysisRequests, name) || options == "" {
+			step, err := newStep(name, options)
+			if err != nil {
 				return nil, err
 			}
-			rest = strings.TrimSpace(after)
+			steps = append(steps, step)
 		}
-		steps = append(steps, step)
 		for ; depth > 0 && strings.HasPrefix(rest, ")"); depth-- {
 			rest = strings.TrimSpace(rest[1:])
 		}
@@ -50,44 +51,68 @@ func Parse(text string) ([]Step, error) {
 		}
 		rest = next
 	}
-	if depth > 0 {
+	switch {
+	case len(steps) > MaxSteps:
+		return nil, fmt.Errorf("a pipeline may have at most %d passes", MaxSteps)
+	case depth > 0:
 		return nil, errors.New("the pipeline lacks a closing ')'")
 	}
 	return steps, nil
 }
 
-func unknownPass(name string) error {
-	var names []string
-	for _, p := range Passes {
-		names = append(names, p.Name)
+// cutElement splits "name<options>rest".
+func cutElement(text string) (name, options, rest string, err error) {
+	end := strings.IndexAny(text, ",()<")
+	if end < 0 {
+		end = len(text)
 	}
-	return fmt.Errorf("unknown pass name %q; Splinter has %s", name, strings.Join(names, ", "))
+	name, rest = strings.TrimSpace(text[:end]), text[end:]
+	if inside, opened := strings.CutPrefix(rest, "<"); opened {
+		var closed bool
+		if options, rest, closed = strings.Cut(inside, ">"); !closed {
+			err = fmt.Errorf("the options of %q lack their closing '>'", name)
+		}
+	}
+	return name, options, strings.TrimSpace(rest), err
 }
 
-func (s *Step) setOptions(text string) error {
-	for name := range strings.SplitSeq(text, ";") {
-		if name = strings.TrimSpace(name); name == "" {
-			continue
-		}
-		i := slices.IndexFunc(s.Pass.Options, func(o Option) bool { return o.Name == name })
-		if i < 0 {
-			return s.unknownOption(name)
-		}
-		if against := s.Pass.Options[i].Against; slices.Contains(s.Options, against) {
-			return fmt.Errorf("the options %s and %s of %s contradict each other", against, name, s.Pass.Name)
-		}
-		s.Options = append(s.Options, name)
+func newStep(name, options string) (Step, error) {
+	step := Step{Pass: Find(name)}
+	if step.Pass == nil {
+		return step, Unknown(name)
 	}
-	return nil
+	if strings.TrimSpace(options) == "" {
+		return step, nil
+	}
+	for option := range strings.SplitSeq(strings.TrimSuffix(options, ";"), ";") {
+		if err := step.addOption(strings.TrimSpace(option)); err != nil {
+			return step, err
+		}
+	}
+	return step, nil
 }
 
-func (s *Step) unknownOption(name string) error {
-	if len(s.Pass.Options) == 0 {
-		return fmt.Errorf("%s takes no options", s.Pass.Name)
+func (s *Step) addOption(written string) error {
+	title, name := cmp.Or(s.Pass.Title, s.Pass.Name), written
+	key, value, numbered := strings.Cut(written, "=")
+	if numbered {
+		name = key + "=N"
 	}
 	var names []string
 	for _, o := range s.Pass.Options {
 		names = append(names, o.Name)
 	}
-	return fmt.Errorf("unknown option %q of %s; it takes %s, with ';' between them", name, s.Pass.Name, strings.Join(names, ", "))
+	i := slices.Index(names, name)
+	if i < 0 {
+		hint := cmp.Or(diag.Suggest(name, names), "; it takes "+cmp.Or(strings.Join(names, ", "), "none"))
+		return fmt.Errorf("invalid %s pass parameter '%s'%s", title, written, hint)
+	}
+	if _, err := strconv.ParseUint(value, 10, 31); numbered && err != nil {
+		return fmt.Errorf("invalid argument to %s pass %s parameter: '%s'", title, key, value)
+	}
+	if against := s.Pass.Options[i].Against; s.Options.Has(against) {
+		return fmt.Errorf("the options %s and %s of %s contradict each other", against, name, s.Pass.Name)
+	}
+	s.Options = append(s.Options, written)
+	return nil
 }

@@ -1,4 +1,3 @@
-// Package pipeline holds the table of passes, reads -passes= text, and runs the result.
 package pipeline
 
 import (
@@ -11,44 +10,28 @@ import (
 	"splinter/core/passes/sroa"
 )
 
-// Pass is one row of the table of passes. Help texts and menus come from it.
-type Pass struct {
-	Name    string
-	Summary string
-	Options []Option
-	// New makes the pass for one run, given the names of the chosen options. It is nil for verify.
-	New func(m *ir.Module, options []string) pass.Function
-}
-
-// Option is a word that may stand between a pass's angle brackets.
-type Option struct {
-	Name    string
-	Summary string
-	// Against names the option that this one contradicts.
-	Against string
-}
-
 // Passes is the table of passes.
 var Passes = []Pass{
 	{
 		Name:    "mem2reg",
 		Summary: "promote allocas that are only loaded and stored to registers",
-		New:     func(*ir.Module, []string) pass.Function { return promote.New() },
+		New:     func(*ir.Module, Options) pass.Function { return promote.New() },
 	},
 	{
 		Name:    "sroa",
+		Title:   "SROA",
 		Summary: "split allocas by how they are accessed, then promote the parts",
 		Options: []Option{
-			{"modify-cfg", "may add blocks (the default)", "preserve-cfg"},
-			{"preserve-cfg", "never add blocks", "modify-cfg"},
-			{"decompose-structs", "also split structs by member under variable indices (the default for DXIL)", "no-decompose-structs"},
-			{"no-decompose-structs", "do not split by member", "decompose-structs"},
+			{Name: "modify-cfg", Summary: "may add blocks (the default)", Against: "preserve-cfg"},
+			{Name: "preserve-cfg", Summary: "never add blocks", Against: "modify-cfg"},
+			{Name: "decompose-structs", Summary: "also split structs by member under variable indices (the default for DXIL)", Against: "no-decompose-structs"},
+			{Name: "no-decompose-structs", Summary: "do not split by member", Against: "decompose-structs"},
 		},
-		New: func(m *ir.Module, options []string) pass.Function {
-			shader := strings.HasPrefix(m.Triple, "dxil") && !slices.Contains(options, "no-decompose-structs")
+		New: func(m *ir.Module, options Options) pass.Function {
+			shader := strings.HasPrefix(m.Triple, "dxil") && !options.Has("no-decompose-structs")
 			return sroa.New(sroa.Options{
-				PreserveCFG:      slices.Contains(options, "preserve-cfg"),
-				DecomposeStructs: shader || slices.Contains(options, "decompose-structs"),
+				PreserveCFG:      options.Has("preserve-cfg"),
+				DecomposeStructs: shader || options.Has("decompose-structs"),
 			})
 		},
 	},
