@@ -117,7 +117,7 @@ func (e expression) activeBits(m *ir.Module, variable ir.MD) uint64 {
 	active := whole
 	for _, o := range e {
 		switch signed, known := signedness(m, variable); {
-		case o.code != opFragment && !(o.extractsBits() && known && signed == (o.code == opExtractBitsSExt)):
+		case o.code != opFragment && (!o.extractsBits() || !known || signed != (o.code == opExtractBitsSExt)):
 			active = whole
 		case active == 0:
 			active = o.b

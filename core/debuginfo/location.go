@@ -60,7 +60,7 @@ func subprogramOf(m *ir.Module, location ir.MD) ir.MD {
 
 // callChain appends a location and the calls through which it was inlined.
 func callChain(m *ir.Module, chain []ir.MD, location ir.MD) []ir.MD {
-	for ; location != 0 && len(chain) < maxNesting; location = inlinedAt(m, location) {
+	for ; m.NodeKind(location) == ir.DILocation && len(chain) < maxNesting; location = inlinedAt(m, location) {
 		chain = append(chain, location)
 	}
 	return chain
@@ -72,7 +72,7 @@ func MergeLocations(m *ir.Module, a, b ir.MD) ir.MD {
 	if a == b {
 		return a
 	}
-	if a == 0 || b == 0 {
+	if m.NodeKind(a) != ir.DILocation || m.NodeKind(b) != ir.DILocation {
 		return 0
 	}
 	var bufferA, bufferB [8]ir.MD

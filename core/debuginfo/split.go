@@ -60,11 +60,12 @@ func (e *Editor) describePiece(record, alloca ir.Value, piece Piece, start int64
 		address = append(expression{{code: opPlusUconst, a: uint64(inPiece+bitsPerByte-1) / bitsPerByte}}, rest...)
 	}
 	e.forget(piece.Alloca, e.instanceOf(record))
-	expr, ok := address, true
+	expr := address
 	if f.Op(record) == ir.OpDbgAssign {
 		expr = own
 	}
 	if part != (Fragment{}) {
+		var ok bool
 		if expr, ok = expr.withFragment(part, min(inPiece, 0)); !ok {
 			return
 		}

@@ -1,13 +1,21 @@
 package facts
 
-import "splinter/core/ir"
+import (
+	"slices"
+
+	"splinter/core/ir"
+)
 
 // CallAccess returns how a call may touch memory, in any place.
 func CallAccess(f *ir.Function, call ir.Value) ir.Access {
 	m, in := f.Module, f.Instr(call)
 	effects := statedEffects(m, in.Attrs)
-	if g := f.CalledFunction(call); g != nil && (in.List == 0 || g.Intrinsic == ir.Assume) {
-		effects &= statedEffects(m, g.Attrs)
+	if g := f.CalledFunction(call); g != nil && !bundlesMayWrite(f, call) {
+		ofCallee := statedEffects(m, g.Attrs)
+		if in.List != 0 && g.Intrinsic != ir.Assume {
+			ofCallee |= ir.Everywhere(ir.Reads)
+		}
+		effects &= ofCallee
 	}
 	access := ir.NoAccess
 	for place := range ir.NumMemoryPlaces {
@@ -71,25 +79,47 @@ func IsDroppable(kind ir.Intrinsic) bool {
 // DropUse makes a droppable call stop using an operand.
 func DropUse(f *ir.Function, u ir.Use) {
 	m, call, index := f.Module, f.User(u), f.OperandIndex(u)
-	end := len(f.CallArgs(call))
-	if index < end && f.IntrinsicOf(call) == ir.Assume {
+	if index == 0 && f.IntrinsicOf(call) == ir.Assume {
 		f.SetUse(u, m.Bool(true))
 		return
 	}
 	f.SetUse(u, m.Poison(f.TypeOf(f.Used(u))))
-	bundles := append([]uint32(nil), m.Items(f.Instr(call).List)...)
-	for i := 0; i < len(bundles) && index >= end; i += 2 {
-		if end += int(bundles[i+1]); index < end {
-			bundles[i] = uint32(m.Sym("ignore"))
-		}
+	if at := bundleOf(f, call, index); at >= 0 {
+		bundles := slices.Clone(m.Items(f.Instr(call).List))
+		bundles[at] = uint32(m.Sym("ignore"))
+		f.Instr(call).List = m.NewList(bundles)
 	}
-	f.Instr(call).List = m.NewList(bundles)
 }
 
-// OnlyReadsThrough reports whether a call neither writes through an argument, nor keeps the means to.
+// bundleOf returns where the tag of an operand's bundle is in its call's List, or -1 if it is in none.
+func bundleOf(f *ir.Function, call ir.Value, operand int) int {
+	bundles, end := f.Module.Items(f.Instr(call).List), len(f.CallArgs(call))
+	for i := 0; i < len(bundles) && operand >= end; i += 2 {
+		if end += int(bundles[i+1]); operand < end {
+			return i
+		}
+	}
+	return -1
+}
+
+// bundlesMayWrite reports whether a call's operand bundles void what the callee states about writes.
+func bundlesMayWrite(f *ir.Function, call ir.Value) bool {
+	bundles := f.Module.Items(f.Instr(call).List)
+	for i := 0; i < len(bundles) && f.IntrinsicOf(call) != ir.Assume; i += 2 {
+		switch f.Module.Str(ir.Sym(bundles[i])) {
+		case "deopt", "funclet", "ptrauth", "kcfi", "convergencectrl":
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// OnlyReadsThrough reports whether a call neither writes through an operand, nor keeps the means to.
 func OnlyReadsThrough(f *ir.Function, call ir.Value, arg int) bool {
 	if arg >= len(f.CallArgs(call)) {
-		return false
+		at := bundleOf(f, call, arg)
+		return at >= 0 && f.Module.Str(ir.Sym(f.Module.Items(f.Instr(call).List)[at])) == "deopt"
 	}
 	if hasParamAttr(f, call, arg, ir.AttrByVal) {
 		return true
@@ -99,7 +129,7 @@ func OnlyReadsThrough(f *ir.Function, call ir.Value, arg int) bool {
 	if g := f.CalledFunction(call); g != nil {
 		captures &= statedCaptures(m, g.Attrs, slot)
 	}
-	return (captures|captures>>4)&ir.CapturesProvenance != ir.CapturesProvenance &&
+	return (captures|captures>>4)&ir.CapturesProvenance != ir.CapturesProvenance && !bundlesMayWrite(f, call) &&
 		(hasParamAttr(f, call, arg, ir.AttrReadOnly) || hasParamAttr(f, call, arg, ir.AttrReadNone))
 }
 

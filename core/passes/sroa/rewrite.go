@@ -81,7 +81,7 @@ func (r *rewriter) rewrite(each slice) bool {
 func (r *rewriter) isCut() bool { return r.length < r.slice.end-r.slice.begin }
 
 // isWhole reports whether the slice has all bytes of the partition.
-func (r *rewriter) isWhole() bool { return r.length == r.partition.size() }
+func (r *rewriter) isWhole() bool { return r.length == r.end-r.begin }
 
 func (r *rewriter) homeAlign() ir.Align   { return r.f.Instr(r.home).Align }
 func (r *rewriter) sliceAlign() ir.Align  { return r.homeAlign().AtOffset(r.offset) }

@@ -101,7 +101,7 @@ func (r *rewriter) rewriteCopy() bool {
 		f.ParamAlign(r.user, otherArg).AtOffset(r.skipped),
 	}
 	volatile := r.isVolatileCall(r.user)
-	write, value := ir.NoValue, ir.NoValue
+	var write, value ir.Value
 	if asValue {
 		write, value = r.copyValue(other, intoHome, volatile)
 	} else {

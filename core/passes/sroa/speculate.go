@@ -1,6 +1,8 @@
 package sroa
 
 import (
+	"slices"
+
 	"splinter/core/facts"
 	"splinter/core/ir"
 	"splinter/core/irbuild"
@@ -176,9 +178,19 @@ func (s *splitter) loadLike(model *ir.Instr, pointer ir.Value, name ...string) i
 
 // selectLike makes a select on the first operand of another instruction, with its branch weights.
 func (s *splitter) selectLike(model, onTrue, onFalse ir.Value, name ...string) ir.Value {
-	v := s.b.Select(s.f.Operand(model, 0), onTrue, onFalse, name...)
-	irbuild.KeepMetadata(s.f, v, s.f.Instr(model).Attach, ir.MDProf, ir.MDUnpredictable)
+	f, m := s.f, s.m
+	v, attached := s.b.Select(f.Operand(model, 0), onTrue, onFalse, name...), f.Instr(model).Attach
+	if f.Op(model) != ir.OpSelect && s.isProfiled() {
+		attached = m.WithAttached(0, ir.MDProf, m.Tuple(ir.StringMD(m.Sym("unknown")), ir.StringMD(m.Sym("sroa"))))
+	}
+	irbuild.KeepMetadata(f, v, attached, ir.MDProf, ir.MDUnpredictable)
 	return v
+}
+
+// isProfiled reports whether the function has an entry count, so that every choice in it needs weights.
+func (s *splitter) isProfiled() bool {
+	fields := s.m.NodeOperands(s.m.Attached(s.f.Global.Attach, ir.MDProf))
+	return len(fields) > 1 && !s.m.IsZero(fields[1].Const())
 }
 
 func (s *splitter) loadBothArms(choice, load ir.Value) {
@@ -242,6 +254,14 @@ func (s *splitter) addArms(choice, access ir.Value, head, tail ir.Block, safe [2
 		}
 	}
 	s.b.SetEnd(head)
-	irbuild.KeepMetadata(f, s.b.CondBr(f.Operand(choice, 0), targets[0], targets[1]), f.Instr(choice).Attach, ir.MDProf)
+	branch := s.b.CondBr(f.Operand(choice, 0), targets[0], targets[1])
+	weights := s.m.Attached(f.Instr(choice).Attach, ir.MDProf)
+	if fields := s.m.NodeOperands(weights); safe[0] && len(fields) >= 3 {
+		// LLVM exchanges the weights here. They are only a hint, so agreeing with it wins.
+		fields = slices.Clone(fields)
+		slices.Reverse(fields[len(fields)-2:])
+		weights = s.m.Tuple(fields...)
+	}
+	f.Instr(branch).Attach = s.m.WithAttached(0, ir.MDProf, weights)
 	return targets
 }
