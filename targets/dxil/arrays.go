@@ -14,7 +14,7 @@ const (
 )
 
 // array is the new form of an alloca or a global: one dimension of one scalar type. That is the
-// type of its accesses if they agree, and otherwise an integer as wide as the narrowest of them.
+// type of its accesses if they agree, and otherwise the widest integer that they are all made of.
 type array struct {
 	unit    ir.Type
 	typ     ir.Type
@@ -43,7 +43,7 @@ func (s *shader) flattenArrays() {
 		t := s.trace(s.variableAt)
 		for _, v := range t.accesses {
 			s.b.MoveTo(v)
-			fl.vote(t.placeAccessed(v).root, s.accessedType(v))
+			fl.vote(t.placeAccessed(v).root, s.accessedType(v), t.granule(v))
 		}
 		tracers, places, s.places = append(tracers, t), append(places, s.places), nil
 	})
@@ -86,10 +86,15 @@ func storedAs(t ir.Type) ir.Type {
 	return t
 }
 
-func (fl *flattener) vote(root ir.Value, accessed ir.Type) {
+func (fl *flattener) vote(root ir.Value, accessed ir.Type, granule ir.Align) {
 	m, a := fl.m, fl.arrayOf(root)
 	scalar := m.Scalar(storedAs(accessed))
+	if isNumber(scalar) && granule.Bytes() < m.AllocSize(scalar) {
+		scalar = m.IntType(8 * uint32(granule.Bytes()))
+	}
 	switch {
+	case scalar == ir.I8 && m.Scalar(accessed) != ir.I8:
+		fl.refuse("this access may be at an odd address, and DXIL has no arrays of bytes")
 	case !isNumber(scalar) || m.IsScalable(accessed) || m.StoreSize(accessed) > largeCopy:
 		fl.refuse("DXIL cannot load or store a value of type %s", m.TypeString(accessed))
 	case a.unit == ir.NoType:
@@ -102,7 +107,8 @@ func (fl *flattener) vote(root ir.Value, accessed ir.Type) {
 // allocate makes the storage of an array when it is first needed.
 func (fl *flattener) allocate(a *array, root ir.Value) {
 	m, f := fl.m, fl.f
-	old, count, isStatic := ir.NoType, uint64(1), true
+	var old ir.Type
+	count, isStatic := uint64(1), true
 	g := m.GlobalOf(root)
 	if g != nil {
 		old = g.ValueType
@@ -196,11 +202,7 @@ func (fl *flattener) rewrite(t *tracer, v ir.Value) ir.Value {
 	if a.pointer == ir.NoValue {
 		fl.allocate(a, p.root)
 	}
-	unit := int64(m.AllocSize(a.unit))
-	if !isMultiple(p.offset, unit) && t.steps[p.root]%unit != 0 && int64(in.Align.Bytes()) < unit {
-		fl.refuse("this access may not be aligned to its %d-byte elements", unit)
-	}
-	in.Align = ir.AlignOf(uint64(unit))
+	in.Align = ir.AlignOf(m.AllocSize(a.unit))
 	at := fl.elements(a, p.offset)
 	switch {
 	case in.Op == ir.OpLoad && in.Mode == 0:

@@ -11,10 +11,14 @@ import (
 	"splinter/core/diag"
 	"splinter/core/engine"
 	"splinter/internal/judge"
+	"splinter/internal/structgen"
 	"splinter/targets/dxil"
 )
 
-var everyShader = flag.Bool("every-shader", false, "run all of the shader suite, and also its optimized form")
+var (
+	everyShader = flag.Bool("every-shader", false, "run all of the shader suite, and also its optimized form")
+	seeds       = flag.Uint64("seeds", 2, "how many random libraries to try")
+)
 
 func lower(source string) engine.Result {
 	return engine.New(dxil.Target).Run(engine.Request{Source: source, Target: "dxil", VerifyEach: true})
@@ -147,6 +151,20 @@ func TestMemoryKeepsItsMeaning(t *testing.T) {
 	}
 }
 
+func TestRandomLibrariesKeepTheirMeaning(t *testing.T) {
+	const functions = 20
+	run := func(module string) string {
+		return string(pipe(t, target.ReplaceAllString(module, "")+structgen.Main(functions), "lli-22", "-O0"))
+	}
+	for seed := range *seeds {
+		source := structgen.Functions(seed, functions, 4)
+		lowered := mustLower(t, fmt.Sprintf("target datalayout = %q\n%s", dxil.Target.DataLayout, source))
+		if got, want := run(lowered), run(source); got != want {
+			t.Fatalf("seed %d: hashes\n%s\nwant\n%s", seed, got, want)
+		}
+	}
+}
+
 func TestChoosesBetweenResources(t *testing.T) {
 	lowered := mustLower(t, shader("", `
 		%other = call HANDLE @llvm.dx.resource.handlefrombinding(i32 0, i32 1, i32 2, i32 1, ptr null)
@@ -179,7 +197,7 @@ func TestLowersOrRefusesAnything(t *testing.T) {
 			}
 			result := lower(readFile(t, path))
 			for _, d := range result.Diagnostics {
-				if d.Severity == diag.Error && strings.Contains(d.Message, "internal") {
+				if d.Severity == diag.Error && strings.HasPrefix(d.Message, "internal error") {
 					t.Errorf("%s: %s", path, d.Message)
 				}
 			}

@@ -48,9 +48,9 @@ func (s *shader) removeUnusedGlobals() {
 	for _, r := range s.resources {
 		mark(r.symbol)
 	}
-	for i := 0; i < len(work); i++ {
-		mark(m.ConstOperands(work[i])...)
-		if g := m.GlobalOf(work[i]); g != nil {
+	for ; len(work) > 0; work = work[1:] {
+		mark(m.ConstOperands(work[0])...)
+		if g := m.GlobalOf(work[0]); g != nil {
 			mark(g.Init, g.Personality, g.Prefix, g.Prologue)
 			for v := 0; g.HasBody && v < g.Body.NumValues(); v++ {
 				mark(g.Body.Operands(ir.Value(v))...)
@@ -114,34 +114,50 @@ func (s *shader) localizeHandles() {
 	slots := map[ir.Value]ir.Value{}
 	s.substitute(func(v ir.Value) ir.Value {
 		g := s.m.GlobalOf(v)
-		if g == nil || g.Kind != ir.GlobalVariable || s.m.AddrSpaceOf(g) != 0 || !s.holdsHandle(g.ValueType) {
+		if g == nil || g.Kind != ir.GlobalVariable {
 			return v
 		}
 		if slots[v] == ir.NoValue {
-			entry := s.b
-			entry.SetBefore(s.f.First(s.f.Entry()))
-			entry.Pos = g.Pos
-			slots[v] = entry.Alloca(g.ValueType, g.Align, s.m.Str(g.Name))
-			if g.Init != ir.NoValue && !s.m.IsUndefOrPoison(g.Init) {
-				entry.Store(g.Init, slots[v], s.f.Instr(slots[v]).Align)
-			}
+			slots[v] = s.localize(g)
 		}
 		return slots[v]
 	})
 }
 
-func (s *shader) holdsHandle(t ir.Type) bool {
+func (s *shader) localize(g *ir.Global) ir.Value {
+	hasHandles, hasData := s.contents(g.ValueType)
+	isEntry := slices.ContainsFunc(s.entries, func(e entry) bool { return e.function == s.f.Global })
+	switch {
+	case !hasHandles:
+		return g.Address
+	case s.m.AddrSpaceOf(g) != 0 || hasData && !isEntry: // others would see what this function leaves in it
+		s.refuse("@%s holds a resource, so it cannot be shared between threads or calls", s.m.Str(g.Name))
+		return g.Address
+	}
+	b := s.b
+	b.SetBefore(s.f.First(s.f.Entry()))
+	b.Pos = g.Pos
+	slot := b.Alloca(g.ValueType, g.Align, s.m.Str(g.Name))
+	if g.Init != ir.NoValue && !s.m.IsUndefOrPoison(g.Init) {
+		b.Store(g.Init, slot, s.f.Instr(slot).Align)
+	}
+	return slot
+}
+
+func (s *shader) contents(t ir.Type) (hasHandles, hasData bool) {
 	seen := map[ir.Type]bool{t: true}
 	for work := []ir.Type{t}; len(work) > 0; work = work[1:] {
 		info := s.m.Type(work[0])
-		if info.Kind == ir.KindTarget && !s.isPadding(work[0]) {
-			return true
+		if !s.m.IsAggregate(work[0]) {
+			hasHandles = hasHandles || info.Kind == ir.KindTarget && !s.isPadding(work[0])
+			hasData = hasData || info.Kind != ir.KindTarget
+			continue
 		}
 		for _, inner := range append(slices.Clip(info.Members), info.Elem) {
-			if !seen[inner] {
+			if inner != ir.NoType && !seen[inner] {
 				seen[inner], work = true, append(work, inner)
 			}
 		}
 	}
-	return false
+	return hasHandles, hasData
 }

@@ -2,6 +2,7 @@ package dxil
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"splinter/core/ir"
@@ -76,7 +77,7 @@ func (s *shader) entryPoints(resources ir.MD) (nodes []ir.MD) {
 	}
 	three := func(n [3]int64) ir.MD { return s.m.Tuple(s.number(n[0]), s.number(n[1]), s.number(n[2])) }
 	for _, e := range s.entries {
-		properties := append(shared[:len(shared):len(shared)], s.number(tagThreads), three(e.threads))
+		properties := slices.Concat(shared, []ir.MD{s.number(tagThreads), three(e.threads)})
 		switch {
 		case e.waveSize[0] == 0:
 		case s.minor < 8:
@@ -131,7 +132,8 @@ func (s *shader) resourceRecord(r *resource) ir.MD {
 
 // symbolType returns the type of the global that stands for a resource, named as in HLSL.
 func (s *shader) symbolType(r *resource) ir.Type {
-	name, element := "", r.element
+	var name string
+	element := r.element
 	switch r.kind {
 	case typedBuffer:
 		name = "Buffer<" + s.hlslName(element, r.isSigned) + ">"

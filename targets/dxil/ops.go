@@ -114,13 +114,13 @@ func (s *shader) op(code opcode, overload ir.Type, args ...ir.Value) ir.Value {
 	if o.overloads != "" {
 		i := slices.Index(scalarTypes, overload)
 		if i < 0 || strings.IndexByte(o.overloads, scalarLetters[i]) < 0 {
-			s.refuse("DXIL's %s operation %d has no form for %s", o.class, code, s.m.TypeString(overload))
+			s.refuse("this needs DXIL's operation for %s, which has no form for %s", s.lowering, s.m.TypeString(overload))
 			i = 0
 		}
 		suffix = scalarSuffixes[i]
 	}
 	if s.minor < o.minor {
-		s.refuse("DXIL's %s operation needs shader model 6.%d", o.class, o.minor)
+		s.refuse("%s needs shader model 6.%d", s.lowering, o.minor)
 	}
 	if strings.HasPrefix(o.class, "wave") {
 		s.flags |= flagWaveOps

@@ -35,6 +35,9 @@ func (s *shader) trace(rootOf func(ir.Value) place) *tracer {
 		if operand := s.pointerOperand(v); operand >= 0 && t.placeOf(s.f.Operand(v, operand)).root != ir.NoValue {
 			t.accesses = append(t.accesses, v)
 		}
+		if s.f.Op(v) == ir.OpICmp {
+			t.compareOffsets(v)
+		}
 		if s.m.Kind(s.f.TypeOf(v)) != ir.KindPointer {
 			continue
 		}
@@ -48,6 +51,18 @@ func (s *shader) trace(rootOf func(ir.Value) place) *tracer {
 		}
 	}
 	return t
+}
+
+// compareOffsets makes a comparison of two pointers into one variable compare their offsets.
+func (t *tracer) compareOffsets(v ir.Value) {
+	if t.m.Kind(t.f.TypeOf(t.f.Operand(v, 0))) != ir.KindPointer {
+		return
+	}
+	x, y := t.placeOf(t.f.Operand(v, 0)), t.placeOf(t.f.Operand(v, 1))
+	if x.root != ir.NoValue && x.root == y.root && x.index == y.index {
+		t.f.SetOperand(v, 0, t.offsetIn(x.offset, 1))
+		t.f.SetOperand(v, 1, t.offsetIn(y.offset, 1))
+	}
 }
 
 // pointerOperand returns which operand an instruction reads or writes through, or -1.
@@ -172,6 +187,22 @@ func (t *tracer) fillPhi(phi ir.Value) {
 			f.AddIncoming(p.index, incoming.index, from)
 		}
 	}
+}
+
+// granule returns what the offset of an access is known to be a multiple of: by its own
+// arithmetic, by that of all pointers into its object, or by its stated alignment.
+func (t *tracer) granule(access ir.Value) ir.Align {
+	const widest = 8
+	p := t.placeAccessed(access)
+	own := p.offset.Constant
+	for _, term := range p.offset.Terms {
+		own |= term.Stride
+	}
+	known := max(ir.AlignOf(uint64(own|widest)), ir.AlignOf(uint64(t.steps[p.root]|widest)))
+	if len(p.offset.Terms) > 0 {
+		known = max(known, t.f.Instr(access).Align)
+	}
+	return known
 }
 
 // isMultiple reports whether an offset is a multiple of unit, a power of two, whatever its indices are.

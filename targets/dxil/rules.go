@@ -173,6 +173,7 @@ func (s *shader) lowerOps() {
 		if r == nil || r.lower == nil {
 			continue
 		}
+		s.lowering = r.name
 		if result := r.lower(s, v, slices.Clone(s.f.CallArgs(v))); s.m.Kind(s.f.TypeOf(v)) == ir.KindTarget {
 			s.handles[v], old = result, append(old, v)
 		} else {

@@ -32,6 +32,7 @@ type shader struct {
 	flags       uint64
 
 	rules      []*rule // by the Sym of a function's name
+	lowering   string  // the intrinsic that is being lowered
 	declared   map[declaration]*ir.Global
 	structs    map[string]ir.Type
 	refusals   map[string]bool

@@ -6,6 +6,7 @@ package dxil
 import (
 	"strings"
 
+	"splinter/core/diag"
 	"splinter/core/ir"
 	"splinter/core/pass"
 	"splinter/core/pipeline"
@@ -70,13 +71,24 @@ func lower(c *pass.Context, options pipeline.TargetOptions) []byte {
 			s.eachFunction(step.function)
 		}
 		if c.VerifyEach && !c.Failed() {
-			verify.Module(s.m, c.Diagnostics)
+			verifyStage(c)
 		}
 		if c.Failed() {
 			return nil
 		}
 	}
 	return syntax.Print(s.m)
+}
+
+// verifyStage blames the stage, and not the input, for invalid IR.
+func verifyStage(c *pass.Context) {
+	var found diag.List
+	verify.Module(c.Module, &found)
+	for _, d := range found.Items {
+		if d.Severity == diag.Error {
+			c.Errorf(d.Pos, "internal error in %s: %s; this is a bug in Splinter, not in your input", c.Pass, d.Message)
+		}
+	}
 }
 
 func (s *shader) eachFunction(run func(*shader)) {

@@ -16,6 +16,7 @@ import (
 	"splinter/core/passes/sroa"
 	"splinter/core/syntax"
 	"splinter/internal/judge"
+	"splinter/internal/structgen"
 )
 
 var seeds = flag.Uint64("seeds", 2, "how many random programs to try")
@@ -85,7 +86,7 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 		"alone": decomposer(false), "preserve-cfg": decomposer(true), "sroa": sroa.New(sroa.Options{DecomposeStructs: true}),
 	}
 	for seed := range *seeds {
-		source := generate(seed, functions)
+		source := "target datalayout = \"e-i64:64-i128:128-n8:16:32:64\"\n" + structgen.Functions(seed, functions, 1) + structgen.Main(functions)
 		want := execute(t, source)
 		for name, p := range passes {
 			output, _ := run(t, source, p)

@@ -81,7 +81,7 @@ func (n *inliner) obstacle(i int) string {
 	}
 	for v := range ir.Value(body.NumValues()) {
 		if op := body.Op(v); op == ir.OpIndirectBr || op == ir.OpCallBr || op == ir.OpLocalMetadata {
-			return "it has a " + op.String() + " that is tied to it"
+			return "its " + op.String() + " cannot move to another function"
 		}
 	}
 	return ""

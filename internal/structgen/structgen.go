@@ -1,12 +1,15 @@
-package decompose_test
+// Package structgen writes random programs for tests: they move bytes between struct allocas in all
+// the ways that compilers spell, and print hashes of what they read.
+package structgen
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
-// shape is a generated type, laid out as on x86-64.
+// shape is a generated type, in which every scalar is aligned to its size.
 type shape struct {
 	text        string
 	size, align int
@@ -26,6 +29,7 @@ type generator struct {
 	*rand.Rand
 	out  strings.Builder
 	next int
+	unit int // every size and offset is a multiple of it
 }
 
 func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.out, "  "+format+"\n", args...) }
@@ -41,6 +45,7 @@ func (g *generator) shape(depth int) *shape {
 	switch kind := g.IntN(5); {
 	case depth == 0 || kind == 0:
 		scalars := []shape{{text: "i8", size: 1}, {text: "i16", size: 2}, {text: "i32", size: 4}, {text: "float", size: 4}, {text: "i64", size: 8}, {text: "<2 x i32>", size: 8}}
+		scalars = slices.DeleteFunc(scalars, func(s shape) bool { return s.size < g.unit })
 		s := scalars[g.IntN(len(scalars))]
 		s.align = s.size
 		return &s
@@ -144,7 +149,7 @@ func (g *generator) element(pointer string, s *shape, i int) string {
 
 // window returns a pointer to any run of size bytes in what a location points at.
 func (g *generator) window(at location, size int) location {
-	offset := g.IntN(at.shape.size - size + 1)
+	offset := g.unit * g.IntN((at.shape.size-size)/g.unit+1)
 	return location{g.value("getelementptr inbounds i8, ptr %s, i64 %d", at.pointer, offset), nil, alignAt(at.align, offset)}
 }
 
@@ -160,7 +165,7 @@ var (
 func (g *generator) statement(objects []location) {
 	pick := func(levels int) location { return g.descend(objects[g.IntN(len(objects))], levels) }
 	at := pick(g.IntN(6))
-	size := 1 + g.IntN(at.shape.size)
+	size := g.unit * (1 + g.IntN(at.shape.size/g.unit))
 	switch g.IntN(9) {
 	case 0, 1:
 		at = pick(9)
@@ -169,7 +174,10 @@ func (g *generator) statement(objects []location) {
 		at = pick(9)
 		g.move(at.shape, at, output)
 	case 4:
-		if wide := (&shape{text: fmt.Sprintf("i%d", 8*min(size, 16)), size: min(size, 16)}); g.IntN(2) == 0 {
+		if size = min(size, 16); g.unit > 1 {
+			size = min(size, 8)
+		}
+		if wide := (&shape{text: fmt.Sprintf("i%d", 8*size), size: size}); g.IntN(2) == 0 {
 			g.move(wide, g.window(at, wide.size), output)
 		} else {
 			g.move(wide, noise, g.window(at, wide.size))
@@ -204,7 +212,7 @@ func (g *generator) move(s *shape, from, to location) {
 }
 
 func (g *generator) function(n int) {
-	fmt.Fprintf(&g.out, "define void @case%d() {\n", n)
+	fmt.Fprintf(&g.out, "define i32 @case%d() {\n  store i32 0, ptr @sum\n", n)
 	shapes := []*shape{g.object(), g.object()}
 	if g.IntN(2) == 0 {
 		shapes[1] = shapes[0]
@@ -225,57 +233,54 @@ func (g *generator) function(n int) {
 			g.line("call void @hash(i32 %d)", at.shape.size)
 		}
 	}
-	g.line("call void @report(i32 %d)\n  ret void\n}", n)
+	g.line("ret i32 %s\n}", g.value("load i32, ptr @sum"))
 }
 
-const runtime = `target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
-@hidden = global i32 0
-@sum = global i32 0
-@output = global [4096 x i8] zeroinitializer, align 16
-@format = constant [7 x i8] c"%d %x\0A\00"
-declare i32 @printf(ptr, ...)
+// prelude's hash takes the first bytes of @output in, to the next whole word.
+const prelude = `@hidden = internal global i32 0
+@sum = internal global i32 0
+@output = internal global [4096 x i8] zeroinitializer, align 16
 
-define void @hash(i32 %size) {
+define internal void @hash(i32 %size) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   %p = getelementptr i8, ptr @output, i32 %i
-  %byte = load i8, ptr %p
-  %wide = zext i8 %byte to i32
+  %word = load i32, ptr %p
   %old = load i32, ptr @sum
   %scaled = mul i32 %old, 31
-  %new = add i32 %scaled, %wide
+  %new = add i32 %scaled, %word
   store i32 %new, ptr @sum
-  %next = add i32 %i, 1
+  %next = add i32 %i, 4
   %more = icmp ult i32 %next, %size
   br i1 %more, label %loop, label %done
 done:
   ret void
 }
-
-define void @report(i32 %n) {
-  %sum = load i32, ptr @sum
-  call i32 (ptr, ...) @printf(ptr @format, i32 %n, i32 %sum)
-  store i32 0, ptr @sum
-  ret void
-}
 `
 
-// generate returns a program that prints one hash for each of its functions.
-func generate(seed uint64, functions int) string {
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	g.out.WriteString(runtime + `@noise = constant [4096 x i8] c"`)
+// Functions returns a module without a data layout, whose functions @case0, @case1 and so on each
+// return a hash, which they gather in @sum. With a unit of 4 rather than 1, they move only whole words.
+func Functions(seed uint64, count, unit int) string {
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), unit: unit}
+	g.out.WriteString(prelude + `@noise = internal constant [4096 x i8] c"`)
 	for range maxObject {
 		fmt.Fprintf(&g.out, `\%02X`, g.IntN(127)) // with no high bits, no float is a NaN
 	}
 	g.out.WriteString("\", align 16\n")
-	for n := range functions {
+	for n := range count {
 		g.function(n)
 	}
-	g.out.WriteString("define i32 @main() {\n")
-	for n := range functions {
-		g.line("call void @case%d()", n)
+	return g.out.String()
+}
+
+// Main returns the text that, appended to Functions, prints each one's number and hash on a line.
+func Main(count int) string {
+	var g generator
+	g.out.WriteString(`@format = constant [7 x i8] c"%d %x\0A\00"` + "\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {\n")
+	for n := range count {
+		g.value("call i32 (ptr, ...) @printf(ptr @format, i32 %d, i32 %s)", n, g.value("call i32 @case%d()", n))
 	}
 	g.line("ret i32 0\n}")
 	return g.out.String()
