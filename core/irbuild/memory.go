@@ -7,7 +7,6 @@ import (
 
 var memoryIntrinsics = [...]string{
 	ir.Memcpy: "llvm.memcpy", ir.MemcpyInline: "llvm.memcpy.inline", ir.Memmove: "llvm.memmove",
-	ir.LifetimeStart: "llvm.lifetime.start", ir.LifetimeEnd: "llvm.lifetime.end",
 }
 
 // MemSet fills memory with a byte. NoAlign states no alignment.
@@ -27,9 +26,4 @@ func (b *Builder) MemTransfer(kind ir.Intrinsic, dest ir.Value, destAlign ir.Ali
 	f.SetParamAlign(call, 0, destAlign)
 	f.SetParamAlign(call, 1, sourceAlign)
 	return call
-}
-
-// Lifetime marks an alloca with ir.LifetimeStart or ir.LifetimeEnd.
-func (b *Builder) Lifetime(kind ir.Intrinsic, alloca ir.Value) ir.Value {
-	return b.Call(intrinsic.Declare(b.F.Module, memoryIntrinsics[kind], b.F.TypeOf(alloca)), []ir.Value{alloca})
 }

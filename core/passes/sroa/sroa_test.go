@@ -100,6 +100,45 @@ func TestDebugRecordsComeOutAsFromOpt(t *testing.T) {
 	}
 }
 
+func TestExpressionsFollowTheirPieces(t *testing.T) {
+	const module = `
+define i32 @f(i32 %x, i1 %c) !dbg !3 {
+  %a = alloca { i32, i32, i64 }
+    RECORD
+  store i32 %x, ptr %a, !dbg !6
+  %second = getelementptr i8, ptr %a, i64 4
+  store VOLATILE i32 7, ptr %second, !dbg !6
+  %third = getelementptr i8, ptr %a, i64 8
+  store i64 9, ptr %third, !dbg !6
+  %v = load i32, ptr %a, !dbg !6
+  ret i32 %v
+}
+!llvm.dbg.cu = !{!1}
+!llvm.module.flags = !{!0}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !2, emissionKind: FullDebug)
+!2 = !DIFile(filename: "f.c", directory: "")
+!3 = distinct !DISubprogram(name: "f", file: !2, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !1)
+!4 = !DILocalVariable(name: "v", scope: !3, type: !5)
+!5 = !DIBasicType(name: "t", size: BITS, encoding: DW_ATE_unsigned)
+!6 = !DILocation(line: 1, scope: !3)`
+	for _, variable := range []struct{ bits, expression string }{
+		{"128", ""}, {"32", ""}, {"48", ""}, {"0", ""}, {"128", "DW_OP_deref"},
+		{"32", "DW_OP_plus_uconst, 4"}, {"64", "DW_OP_plus_uconst, 2"}, {"16", "DW_OP_constu, 10, DW_OP_plus"},
+		{"64", "DW_OP_constu, 4, DW_OP_minus"}, {"64", "DW_OP_constu, 2, DW_OP_mul"},
+		{"256", "DW_OP_LLVM_fragment, 64, 128"}, {"256", "DW_OP_plus_uconst, 4, DW_OP_LLVM_fragment, 32, 64"},
+		{"32", "DW_OP_LLVM_extract_bits_zext, 35, 5"}, {"32", "DW_OP_plus_uconst, 8, DW_OP_LLVM_extract_bits_sext, 3, 8"},
+		{"8", "DW_OP_LLVM_extract_bits_zext, 28, 8"},
+	} {
+		for _, form := range []struct{ record, volatile string }{{"declare", ""}, {"declare", "volatile"}, {"value", ""}, {"value", "volatile"}} {
+			record := fmt.Sprintf("#dbg_%s(ptr %%a, !4, !DIExpression(%s), !6)", form.record, variable.expression)
+			t.Run(record+variable.bits+form.volatile, func(t *testing.T) {
+				requireSameAsOpt(t, "sroa", strings.NewReplacer("RECORD", record, "VOLATILE", form.volatile, "BITS", variable.bits).Replace(module))
+			})
+		}
+	}
+}
+
 // function wraps a body in the declarations that the tables below use.
 func function(body string) string {
 	return "define void @f(ptr %p, i1 %c, i64 %n) {\n" + body + "\nret void\n}\n" +
