@@ -6,6 +6,7 @@ import (
 
 	"splinter/core/ir"
 	"splinter/core/pass"
+	"splinter/core/passes/dce"
 	"splinter/core/passes/promote"
 	"splinter/core/passes/sroa"
 )
@@ -34,6 +35,11 @@ var Passes = []Pass{
 				DecomposeStructs: shader || options.Has("decompose-structs"),
 			})
 		},
+	},
+	{
+		Name:    "dce",
+		Summary: "erase unused instructions that have no effect",
+		New:     func(*ir.Module, Options) pass.Function { return &dce.Eraser{} },
 	},
 	{Name: "verify", Summary: "check the rules of the language"},
 }
