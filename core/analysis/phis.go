@@ -54,7 +54,7 @@ func (p *PhiPlacer) Place(defs, uses []Node) []Node {
 			p.needAtEnd(p.tree.Idom(n))
 		}
 	}
-	for i := 0; i < len(p.phis); i++ {
+	for i := 0; i != len(p.phis); i++ { // the list grows
 		for _, pred := range p.graph.Preds(p.phis[i]) {
 			p.needAtEnd(pred)
 		}
@@ -94,7 +94,7 @@ func (p *PhiPlacer) findSites(defs []Node) {
 			p.addSite(n, defines)
 		}
 	}
-	for i := 0; i < len(p.sites); i++ {
+	for i := 0; i != len(p.sites); i++ { // the list grows
 		for _, n := range p.takeFrontier(&p.tree.nodes[p.sites[i]]) {
 			p.addSite(n, joins)
 		}
