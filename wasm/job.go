@@ -10,29 +10,48 @@ import (
 	"splinter/core/engine"
 )
 
-// runJob runs one job of the host's and hands the result to its callbacks.
-func runJob(compiler *engine.Engine, pacer *pacer, job safejs.Value) {
-	text := func(field string) string { return must(must(job.Get(field)).String()) }
-	result := compiler.Run(engine.Request{
-		Source:   copyIn(must(job.Get("source"))),
-		FileName: text("fileName"),
-		Passes:   text("passes"),
-		Target:   text("target"),
-		Remarks:  must(must(job.Get("remarks")).Bool()),
-		Yield:    pacer.start(job),
-	})
-	for i := range result.Diagnostics {
-		d := &result.Diagnostics[i]
-		must(job.Call("report", string(d.Severity), d.Message, d.Pass, d.Line, d.Column, d.EndColumn))
-	}
-	must(job.Call("finish", copyOut(result.Output), result.Language))
+// object becomes a plain JavaScript object.
+type object = map[string]any
+
+// job is one call by the host. Every operation takes a source, as bytes, and some named settings.
+type job struct {
+	host   safejs.Value
+	engine *engine.Engine
+	yield  func() bool
 }
 
-// copyIn copies a Uint8Array, once, into a string.
-func copyIn(array safejs.Value) string {
+// operation answers a job. The host turns an error into a rejection.
+type operation func(*job) (any, error)
+
+func (j *job) do() {
+	answer, err := operations[j.text("operation")](j)
+	if err != nil {
+		must(j.host.Call("refuse", err.Error()))
+		return
+	}
+	must(j.host.Call("finish", answer))
+}
+
+func (j *job) text(field string) string { return must(must(j.host.Get(field)).String()) }
+
+func (j *job) flag(field string) bool { return must(must(j.host.Get(field)).Truthy()) }
+
+// source copies the job's Uint8Array, once, into a string.
+func (j *job) source() string {
+	array := must(j.host.Get("source"))
 	bytes := make([]byte, must(array.Length()))
 	must(safejs.CopyBytesToGo(bytes, array))
 	return unsafe.String(unsafe.SliceData(bytes), len(bytes))
+}
+
+// settings reads a list in which names and values alternate.
+func (j *job) settings() map[string]string {
+	list, settings := must(j.host.Get("settings")), map[string]string{}
+	item := func(i int) string { return must(must(list.Index(i)).String()) }
+	for i := range must(list.Length()) / 2 {
+		settings[item(2*i)] = item(2*i + 1)
+	}
+	return settings
 }
 
 // copyOut copies bytes into a new Uint8Array.
@@ -40,4 +59,13 @@ func copyOut(bytes []byte) safejs.Value {
 	array := must(must(safejs.Global().Get("Uint8Array")).New(len(bytes)))
 	must(safejs.CopyBytesToJS(array, bytes))
 	return array
+}
+
+// listOf makes a JavaScript array.
+func listOf[T any](items []T, convert func(T) any) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = convert(item)
+	}
+	return list
 }

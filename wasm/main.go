@@ -2,7 +2,7 @@
 
 // Command wasm is the engine's entry point in browsers and Node. web/api/instance.ts is its other half.
 //
-// It calls the host's global function ready(run) once. Each run(job) then answers through the job's own
+// It calls the host's global function ready(start) once. Each start(job) then answers through the job's own
 // callbacks. The host starts a job only after the previous one has finished.
 package main
 
@@ -25,11 +25,12 @@ func main() {
 	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
 	compiler, pacer := engine.New(linkedTargets()...), newPacer()
-	run := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
-		go runJob(compiler, pacer, args[0]) // a callback itself may not wait for the event loop
+	start := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
+		j := &job{host: args[0], engine: compiler, yield: pacer.start(args[0])}
+		go j.do() // a callback itself may not wait for the event loop
 		return nil
 	}))
-	must(safejs.Global().Call("ready", run.Value()))
+	must(safejs.Global().Call("ready", start.Value()))
 	select {}
 }
 

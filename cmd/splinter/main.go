@@ -30,6 +30,8 @@ type command struct {
 var commands = []command{
 	{"opt", "run passes on LLVM IR", tool((*tools.Toolbox).Opt)},
 	{"llc", "lower LLVM IR to a target", tool((*tools.Toolbox).Llc)},
+	{"link", "print a link that opens a file in the playground", link},
+	{"open", "print the source in a link", open},
 	{"serve", "serve the playground on this machine", func(args []string, s streams) int { return serve(args, s.out, s.err) }},
 }
 

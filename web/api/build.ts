@@ -1,5 +1,4 @@
-import type { RunRequest, RunResult } from "splinter-ir";
-import { Instance } from "./instance.ts";
+import { type Answers, type Call, Instance } from "./instance.ts";
 
 /** One wasm file: fetched when first needed, restarted after a crash, and given its jobs in turn. */
 export class Build {
@@ -16,12 +15,10 @@ export class Build {
     await this.#inTurn(() => this.#running());
   }
 
-  run(request: RunRequest): Promise<RunResult> {
+  call<K extends keyof Answers>(operation: K, call: Call): Promise<Answers[K]> {
     return this.#inTurn(async () => {
-      request.signal?.throwIfAborted();
-      const result = await (await this.#running()).run(request);
-      request.signal?.throwIfAborted();
-      return result;
+      call.signal?.throwIfAborted();
+      return (await this.#running()).call(operation, call).finally(() => call.signal?.throwIfAborted());
     });
   }
 

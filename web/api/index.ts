@@ -1,7 +1,8 @@
 // The npm package's entry. splinter.d.ts holds its types and their documentation.
 
-import type { RunRequest, Splinter } from "splinter-ir";
+import type { Diagnostic, RunRequest, RunResult, Splinter } from "splinter-ir";
 import { Build } from "./build.ts";
+import { checkText, decode, openedLink, requestCall, stateCall } from "./calls.ts";
 
 export async function load(): Promise<Splinter> {
   // Bundlers find the wasm files by this exact form of expression.
@@ -9,19 +10,18 @@ export async function load(): Promise<Splinter> {
   const full = new Build(new URL("./splinter-full.wasm", import.meta.url));
   await first.load();
   return {
-    async run(request) {
-      checkTypes(request);
-      return (request.target ? full : first).run({ ...request });
-    },
+    run: (request) => run(request?.target ? full : first, request),
+    link: async (state) => first.call("link", stateCall(state)),
+    open: async (url) => openedLink(await first.call("open", { source: String(url) })),
+    digest: async (output) => first.call("digest", { source: checkText("output", output) }),
     loadTargets: () => full.load(),
   };
 }
 
-function checkTypes(request: RunRequest): void {
-  if (typeof request?.source !== "string" && !(request?.source instanceof Uint8Array)) {
-    throw new TypeError("source must be a string or a Uint8Array");
-  }
-  for (const field of ["passes", "target", "fileName"] as const) {
-    if (typeof (request[field] ?? "") !== "string") throw new TypeError(`${field} must be a string`);
-  }
+async function run(build: Build, request: RunRequest): Promise<RunResult> {
+  const diagnostics: Diagnostic[] = [];
+  const remarks: Diagnostic[] = [];
+  const onMessage = (message: Diagnostic) => (message.severity === "remark" ? remarks : diagnostics).push(message);
+  const answer = await build.call("run", { ...requestCall(request), onMessage });
+  return { ...answer, output: decode(answer.output), repaired: decode(answer.repaired), diagnostics, remarks };
 }

@@ -1,17 +1,40 @@
 // One running copy of the wasm program. wasm/main.go is the other half of this protocol.
 
 import { createGo } from "splinter:go";
-import type { Diagnostic, RunRequest, RunResult } from "splinter-ir";
+import type { Diagnostic, RunResult } from "splinter-ir";
 
-interface Job {
+/** What each operation in wasm/ answers. */
+export interface Answers {
+  run: Pick<RunResult, "language" | "capped" | "repairs" | "choices" | "choice"> & {
+    output: Uint8Array;
+    repaired: Uint8Array;
+  };
+  link: string;
+  open: { bytes: Uint8Array; fields: [string, string][]; damage: string };
+  digest: string;
+}
+
+/** What an operation is given. */
+export interface Call {
+  source: string | Uint8Array;
+  settings?: Record<string, string | undefined>;
+  fileName?: string | undefined;
+  repair?: boolean | undefined;
+  remarks?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+  onMessage?(message: Diagnostic): void;
+}
+
+interface Job extends Pick<Call, "repair" | "remarks"> {
+  operation: keyof Answers;
   source: Uint8Array;
+  /** Names and values in turn. */
+  settings: string[];
   fileName: string;
-  passes: string;
-  target: string;
-  remarks: boolean;
   pause(resume: (wanted: boolean) => void): void;
   report(severity: Diagnostic["severity"], message: string, pass: string, ...place: [number, number, number]): void;
-  finish(output: Uint8Array, language: string): void;
+  finish(answer: never): void;
+  refuse(cause: string): void;
 }
 
 /** Runs one job at a time. After a crash it is of no further use. */
@@ -38,22 +61,22 @@ export class Instance {
     return instance;
   }
 
-  /** If the request's signal aborts, this resolves early with a result that means nothing. */
-  run({ source, fileName, passes, target, remarks, signal }: RunRequest): Promise<RunResult> {
+  /** If the call's signal aborts, this settles early in a way that means nothing. */
+  call<K extends keyof Answers>(operation: K, call: Call): Promise<Answers[K]> {
+    const { source, settings, fileName, repair, remarks, signal, onMessage } = call;
     return new Promise((resolve, reject) => {
-      const messages: Pick<RunResult, "diagnostics" | "remarks"> = { diagnostics: [], remarks: [] };
       const job: Job = {
+        operation,
         source: typeof source === "string" ? new TextEncoder().encode(source) : source,
+        settings: Object.entries(settings ?? {}).flatMap(([name, value]) => (value ? [name, value] : [])),
         fileName: fileName ?? "",
-        passes: passes ?? "",
-        target: target ?? "",
-        remarks: Boolean(remarks),
+        repair,
+        remarks,
         pause: (resume) => afterPendingEvents(() => this.#enter(() => resume(!signal?.aborted))),
-        report(severity, message, pass, line, column, endColumn) {
-          const list = severity === "remark" ? messages.remarks : messages.diagnostics;
-          list.push({ severity, message, pass, line, column, endColumn });
-        },
-        finish: (output, language) => resolve({ output: new TextDecoder().decode(output), language, ...messages }),
+        report: (severity, message, pass, line, column, endColumn) =>
+          onMessage?.({ severity, message, pass, line, column, endColumn }),
+        finish: resolve,
+        refuse: (cause) => reject(new Error(cause)),
       };
       this.#failJob = reject;
       this.#enter(() => this.#startJob(job));

@@ -1,11 +1,25 @@
-/** One job for the engine. */
-export interface RunRequest {
-  /** LLVM IR, as text or as UTF-8 bytes. */
-  source: string | Uint8Array;
+/** What to do with a source. An empty setting is the same as none. */
+export interface Settings {
   /** A pipeline as `opt -passes=` takes it. Without one, the module is only read, verified and printed. */
   passes?: string | undefined;
   /** What to lower to after the passes, such as "hexagon" or "dxil". Without one, the output is LLVM IR. */
   target?: string | undefined;
+  /** Overrides the module's triple, as `-mtriple=` does. */
+  triple?: string | undefined;
+  /** The target's processor, as `-mcpu=` takes it. */
+  cpu?: string | undefined;
+  /** The target's optimization level, from "0" to "3". */
+  optLevel?: string | undefined;
+  /** The side of a diff or the dump of a log that repair takes: one of a result's `choices`. */
+  choice?: string | undefined;
+}
+
+/** One job for the engine. */
+export interface RunRequest extends Settings {
+  /** LLVM IR, as text or as UTF-8 bytes. */
+  source: string | Uint8Array;
+  /** Whether to make a module of pasted text that is not one, as the page does. */
+  repair?: boolean | undefined;
   /** Names the module in the output. The default is `<stdin>`. */
   fileName?: string | undefined;
   /** Whether passes should say why they declined to do something. */
@@ -38,12 +52,58 @@ export interface RunResult {
   diagnostics: Diagnostic[];
   /** In source order; empty unless the request asked for them. */
   remarks: Diagnostic[];
+  /** Whether the errors, or the other messages, reached the engine's cap of 1,000, so that there may be more. */
+  capped: boolean;
+  /** What `repair` did, in source order. */
+  repairs: Repair[];
+  /** The text that was read in place of the source; empty if that needed no repair. */
+  repaired: string;
+  /** The sides of a diff, or the dumps of a log. */
+  choices: string[];
+  /** The one of them that was taken. */
+  choice: string;
+}
+
+/** One change made to pasted text. */
+export interface Repair {
+  /** Of the source, from 1. */
+  line: number;
+  message: string;
+}
+
+/** All that a link holds. */
+export interface LinkState extends Settings {
+  /** Bytes are kept exactly, even if they are not UTF-8. At most 16 MiB. */
+  source: string | Uint8Array;
+  /** The view that the page opens. */
+  view?: string | undefined;
+  /** The lines of the source that the page selects, as "3" or "3-7". */
+  lines?: string | undefined;
+  /** What `digest` gives for the author's output. With it, the page can say when its own output differs. */
+  digest?: string | undefined;
+  /** Fields that this release has no name for. */
+  extra?: Record<string, string> | undefined;
+}
+
+/** What a link held. A field that it lacks is empty. */
+export interface OpenedLink extends Record<Exclude<keyof LinkState, "extra">, string> {
+  /** The source exactly, which `source` is only if it is UTF-8. */
+  bytes: Uint8Array;
+  extra: Record<string, string>;
+  /** Empty for a sound link. Otherwise it says what befell the link, and the rest is what could be read. */
+  damage: string;
 }
 
 /** A loaded engine. It works on the calling thread, and lets the event loop turn every few milliseconds. */
 export interface Splinter {
   /** Runs a job after those already asked for. Bad input gives diagnostics, not a rejection. */
   run(request: RunRequest): Promise<RunResult>;
+  /** Gives the URL fragment, without "#", that opens a state in the page. */
+  link(state: LinkState): Promise<string>;
+  /** Reads a URL or a fragment. It rejects one that is no link, is from a newer release, or holds too much. */
+  open(url: string | URL): Promise<OpenedLink>;
+  /** Gives a link's `digest` for an output. */
+  digest(output: string): Promise<string>;
   /** Fetches the back ends now. Otherwise the first run with a target does. */
   loadTargets(): Promise<void>;
 }

@@ -15,6 +15,11 @@ test("a pipeline gives the command's output", async () => {
     language: "llvm",
     diagnostics: [],
     remarks: [],
+    capped: false,
+    repairs: [],
+    repaired: "",
+    choices: [],
+    choice: "",
   });
   assert.match(result.output, /%sum = add i32 %a, %b/);
 });

@@ -1,0 +1,77 @@
+package repro
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/url"
+
+	"splinter/core/engine"
+)
+
+// The fields that this release reads. A name keeps its meaning for ever; new state takes a new name.
+const (
+	FieldPasses   = "passes"
+	FieldTarget   = "target"
+	FieldTriple   = "triple"
+	FieldCPU      = "cpu"
+	FieldOptLevel = "optLevel"
+	FieldChoice   = "choice" // the side of a diff, or the dump of a log
+	FieldDigest   = "digest" // of the author's output
+)
+
+// State is all that a link holds.
+type State struct {
+	Source string // any bytes
+	// Fields holds the rest by name, also names that only the page or a later release knows. Empty is the same as absent.
+	Fields map[string]string
+}
+
+// StateOf returns the state that makes a request.
+func StateOf(request engine.Request) State {
+	state := State{Source: request.Source, Fields: map[string]string{}}
+	for name, value := range requestFields(&request) {
+		if *value != "" {
+			state.Fields[name] = *value
+		}
+	}
+	return state
+}
+
+// Request returns the job that the page runs for the state.
+func (s State) Request() engine.Request {
+	request := engine.Request{Source: s.Source, Repair: true}
+	for name, value := range requestFields(&request) {
+		*value = s.Fields[name]
+	}
+	return request
+}
+
+func requestFields(r *engine.Request) map[string]*string {
+	return map[string]*string{
+		FieldPasses: &r.Passes, FieldTarget: &r.Target, FieldTriple: &r.Triple,
+		FieldCPU: &r.CPU, FieldOptLevel: &r.OptLevel, FieldChoice: &r.Choice,
+	}
+}
+
+// Digest returns the value of FieldDigest for an output. A run that failed has an empty output.
+func Digest(output []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(output)) }
+
+func (s State) header() string {
+	values := url.Values{}
+	for name, value := range s.Fields {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	return values.Encode()
+}
+
+func parseHeader(header string) map[string]string {
+	// Only damage makes a field unreadable, and the checksum reports that.
+	values, _ := url.ParseQuery(header)
+	fields := make(map[string]string, len(values))
+	for name := range values {
+		fields[name] = values.Get(name)
+	}
+	return fields
+}

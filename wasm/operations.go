@@ -1,0 +1,66 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"errors"
+
+	"splinter/core/diag"
+	"splinter/core/engine"
+	"splinter/core/repro"
+)
+
+// operations are what both builds can do. web/api/instance.ts has their answers' types.
+var operations = map[string]operation{
+	"run":    run,
+	"link":   func(j *job) (any, error) { return repro.Encode(j.state()) },
+	"open":   open,
+	"digest": func(j *job) (any, error) { return repro.Digest([]byte(j.source())), nil },
+}
+
+func (j *job) state() repro.State { return repro.State{Source: j.source(), Fields: j.settings()} }
+
+func (j *job) request() engine.Request {
+	request := j.state().Request()
+	request.FileName, request.Yield = j.text("fileName"), j.yield
+	request.Repair, request.Remarks = j.flag("repair"), j.flag("remarks")
+	return request
+}
+
+func run(j *job) (any, error) {
+	result := j.engine.Run(j.request())
+	errorCount := 0
+	for i := range result.Diagnostics {
+		d := &result.Diagnostics[i]
+		if d.Severity == diag.Error {
+			errorCount++
+		}
+		// One call costs less than setting six properties, and there may be thousands.
+		must(j.host.Call("report", string(d.Severity), d.Message, d.Pass, d.Line, d.Column, d.EndColumn))
+	}
+	return object{
+		"output":   copyOut(result.Output),
+		"language": result.Language,
+		"capped":   max(errorCount, len(result.Diagnostics)-errorCount) >= diag.MaxKept,
+		"repairs":  listOf(result.Repairs, func(r engine.Repair) any { return object{"line": r.Line, "message": r.Message} }),
+		"repaired": copyOut([]byte(result.Repaired)),
+		"choices":  listOf(result.Choices, func(choice string) any { return choice }),
+		"choice":   result.Choice,
+	}, nil
+}
+
+func open(j *job) (any, error) {
+	state, err := repro.Decode(j.source())
+	damage := ""
+	switch {
+	case errors.Is(err, repro.ErrNotALink), errors.Is(err, repro.ErrNewer), errors.Is(err, repro.ErrTooLarge):
+		return nil, err
+	case err != nil:
+		damage = err.Error()
+	}
+	var fields []any
+	for name, value := range state.Fields {
+		fields = append(fields, []any{name, value})
+	}
+	return object{"bytes": copyOut([]byte(state.Source)), "fields": fields, "damage": damage}, nil
+}
