@@ -88,7 +88,7 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 			if j.whole = len(m.BlockRefs) > 0; j.whole {
 				return nil, true
 			}
-			if verifier.Function(spare); j.mustDropDebugInfo(verifier) {
+			if verifier.Function(spare); j.mustDropDebugInfo(reader, verifier) {
 				return nil, true
 			}
 			if !c.Failed() {
@@ -99,17 +99,18 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 			printer.Function(g)
 		}
 	}
-	if c.Current = nil; c.Failed() {
-		return nil, false
+	c.Current = nil
+	if again := j.mustDropDebugInfo(reader, verifier); again || c.Failed() {
+		return nil, again
 	}
-	return printer.Finish(), j.mustDropDebugInfo(verifier)
+	return printer.Finish(), false
 }
 
 func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (output []byte, again bool) {
 	c := &j.c
 	reader.ReadBodies()
 	c.EachBody(verifier.Function)
-	if j.mustDropDebugInfo(verifier) {
+	if j.mustDropDebugInfo(reader, verifier) {
 		return nil, true
 	}
 	if c.Failed() || j.Target != "" && !j.retarget(reader) {
@@ -128,9 +129,14 @@ func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (ou
 }
 
 // mustDropDebugInfo reports whether the verifier has just found debug info that LLVM would ignore.
-func (j *job) mustDropDebugInfo(verifier *verify.Verifier) bool {
+func (j *job) mustDropDebugInfo(reader *syntax.Reader, verifier *verify.Verifier) bool {
 	fault := verifier.BadDebugInfo
-	if fault == nil || j.droppedDebugInfo != nil {
+	if fault == nil {
+		return false
+	}
+	// What is still reachable without the debug info proper cannot be ignored.
+	if verifier.BadDebugInfo = nil; reader.DropsDebugInfo() {
+		j.c.Diagnostics.Add(fault)
 		return false
 	}
 	fault.Severity, fault.Message = diag.Warning, "ignoring invalid debug info, as LLVM does: "+fault.Message

@@ -91,8 +91,7 @@ var singledOut = [...]string{
 
 // Declare returns the intrinsic with a base name and the given overloaded types, and declares it if need be.
 func Declare(m *ir.Module, baseName string, overloads ...ir.Type) *ir.Global {
-	var buffer [64]byte
-	name := string(appendMangled(m, append(buffer[:0], baseName...), overloads))
+	name := Mangled(m, baseName, overloads)
 	if g := m.Lookup(m.Sym(name)); g != nil {
 		return g
 	}
@@ -110,7 +109,7 @@ func Declare(m *ir.Module, baseName string, overloads ...ir.Type) *ir.Global {
 func CanonicalName(m *ir.Module, name string, t ir.Type) (string, bool) {
 	r, _ := find(name)
 	overloads, ok := r.match(m, t)
-	return string(appendMangled(m, []byte(Prefix+r.name), overloads)), ok
+	return Mangled(m, Prefix+r.name, overloads), ok
 }
 
 // Adopt marks a declaration named llvm.* as an intrinsic, and gives a generic one the table's attributes.

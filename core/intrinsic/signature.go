@@ -113,6 +113,12 @@ var mangledNames = [...]string{
 	ir.BFloat: "bf16", ir.Float: "f32", ir.Double: "f64", ir.X86FP80: "f80", ir.FP128: "f128", ir.PPCFP128: "ppcf128",
 }
 
+// Mangled returns a name with the spellings of some types after it.
+func Mangled(m *ir.Module, name string, overloads []ir.Type) string {
+	var buffer [64]byte
+	return string(appendMangled(m, append(buffer[:0], name...), overloads))
+}
+
 func appendMangled(m *ir.Module, name []byte, overloads []ir.Type) []byte {
 	for _, t := range overloads {
 		name = mangle(m, append(name, '.'), t)

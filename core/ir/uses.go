@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Use is one operand slot of one instruction.
 //
@@ -161,4 +164,11 @@ func (f *Function) moveOperands(user Value, capacity int) {
 		}
 	}
 	in.first = first
+}
+
+// ReorderUses puts the uses of a local or a block, which must be all of them, in the given order.
+func (f *Function) ReorderUses(v Value, uses []Use) {
+	for _, u := range slices.Backward(uses) {
+		f.SetUse(u, v)
+	}
 }

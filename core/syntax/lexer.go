@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"encoding/hex"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -76,16 +75,6 @@ func failAt(pos diag.Pos, format string, args ...any) {
 }
 
 func (l *lexer) fail(format string, args ...any) { failAt(l.pos(), format, args...) }
-
-// expected fails with what should have stood at the current token, and what does.
-func (l *lexer) expected(what string) {
-	const longest = 40
-	if l.tok == tokEOF {
-		l.fail("expected %s, but the input ends here", what)
-	}
-	quoted := fmt.Sprintf("%q", l.src[l.start:min(l.end, l.start+longest)])
-	l.fail("expected %s, found '%s'", what, strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`))
-}
 
 func (l *lexer) seek(offset int) {
 	l.end = offset

@@ -79,7 +79,7 @@ func (r *Reader) readAttrGroup() {
 		r.fail("an attribute group cannot refer to another")
 	}
 	if r.tok != '}' || set == 0 {
-		r.expected("an attribute")
+		r.expectedOneOf("an attribute", func(k *keyword) bool { return k.attr != ir.NoAttr })
 	}
 	r.next()
 	r.groups.set(number, r.union(r.groups.get(number), set))

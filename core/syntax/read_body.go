@@ -172,16 +172,15 @@ func (r *Reader) readBody(f *ir.Function, body bodyText) {
 	if r.tok == '}' {
 		r.fail("function body requires at least one basic block")
 	}
+	for r.tok != '}' && !r.is("uselistorder") {
+		r.readBlock()
+	}
 	for r.tok != '}' {
-		if r.is("uselistorder") {
-			r.skipUseListOrder()
-		} else {
-			r.readBlock()
-		}
+		r.readUseListOrder()
 	}
 	for _, ref := range r.forwardLocals {
 		if r.isPending(ref.v) {
-			failAt(ref.name.pos, "use of undefined value '%s'", ref.name)
+			failAt(ref.name.pos, "use of undefined value '%s'%s", ref.name, r.similarLocal(ref.name))
 		}
 	}
 	r.rememberBlockNumbers()

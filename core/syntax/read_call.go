@@ -49,15 +49,20 @@ func (r *Reader) readCall(in *ir.Instr) {
 }
 
 func (r *Reader) readArguments(in *ir.Instr) {
+	forwards := false
 	r.expect('(')
 	for r.more(')', len(r.values) == 0) {
 		if in.Flags&ir.FlagMustTail != 0 && r.accept(tokEllipsis) {
 			r.expect(')')
+			forwards = true
 			break
 		}
 		t := r.readType()
 		r.slots = append(r.slots, r.readAttrs(ir.OnParam))
 		r.argument(t)
+	}
+	if in.Flags&ir.FlagMustTail != 0 && forwards != r.Module.Type(r.f.Global.ValueType).Variadic {
+		failAt(in.Pos, "the arguments of a musttail call end in '...' exactly when its function has varargs")
 	}
 }
 
@@ -201,7 +206,7 @@ func (r *Reader) readDebugRecord(b ir.Block) {
 	}
 	in.Loc = r.readNode()
 	r.expect(')')
-	if !r.dropsDebugInfo() {
+	if !r.discardDebugInfo() {
 		r.f.Append(b, r.f.NewInstr(&in, r.values...))
 	}
 }

@@ -144,6 +144,12 @@ func (r *Reader) readCompoundConstant(t ir.Type) ir.Value {
 		return m.NewConst(ir.Constant{Kind: ir.ConstNoCFI, Type: t}, r.addressOf(r.takeGlobalName(), t))
 	case r.acceptWord("ptrauth"):
 		operands := r.readConstantOperands(2, 5)
+		for i, operand := range operands {
+			t := m.Const(operand).Type
+			if wanted := [...]ir.Type{1: ir.I32, 2: ir.I64, 4: ir.NoType}[i]; wanted == ir.NoType && m.Kind(t) != ir.KindPointer || wanted != ir.NoType && t != wanted {
+				failAt(pos, "ptrauth takes a pointer, an i32 key, an i64 discriminator and an address")
+			}
+		}
 		for len(operands) > 2 && m.IsZero(operands[len(operands)-1]) {
 			operands = operands[:len(operands)-1]
 		}

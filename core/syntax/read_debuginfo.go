@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/bits"
+	"slices"
 
 	"splinter/core/diag"
 	"splinter/core/ir"
@@ -20,7 +21,7 @@ var requiredFields = func() (masks [ir.NumNodeKinds]uint32) {
 }()
 
 // readDebugInfoNode reads !DIKind(...) onto the node stack.
-func (r *Reader) readDebugInfoNode(kind ir.NodeKind, distinct *bool) {
+func (r *Reader) readDebugInfoNode(kind ir.NodeKind, distinct bool) {
 	pos := r.pos()
 	r.next()
 	r.expect('(')
@@ -61,7 +62,7 @@ func (r *Reader) findField(kind ir.NodeKind, fields []ir.Field, next int) int {
 	}
 	i := kind.FieldIndex(name)
 	if i < 0 {
-		r.fail("%s has no field '%s'", kind.Schema().Name, ir.AppendName(nil, name))
+		r.fail("%s has no field '%s'%s", kind.Schema().Name, ir.AppendName(nil, name), similarField(name, fields))
 	}
 	return i
 }
@@ -71,6 +72,9 @@ func (r *Reader) readField(kind ir.NodeKind, field *ir.Field) ir.MD {
 	var n uint64
 	switch field.Type {
 	case ir.FieldRef:
+		if r.is("null") && (field.Name == "scope" && slices.Contains(scopedKinds, kind) || field.Name == "file" && kind == ir.DICompileUnit) {
+			r.fail("'%s' cannot be null", field.Name)
+		}
 		return r.readMetadataOrNull()
 	case ir.FieldString:
 		if text := m.Sym(r.string()); text != 0 || field.Rules&ir.Optional != 0 {
@@ -88,6 +92,9 @@ func (r *Reader) readField(kind ir.NodeKind, field *ir.Field) ir.MD {
 		}
 		return m.Tuple(operands...)
 	case ir.FieldSize, ir.FieldBound:
+		if field.Name == "count" && (r.is("null") && kind == ir.DISubrange || r.tok == tokInt && r.src[r.start] == '-' && r.number > 1) {
+			r.fail("'count' cannot be null, or less than -1")
+		}
 		if r.tok != tokInt {
 			return r.readBoundNode(kind)
 		}
@@ -102,6 +109,10 @@ func (r *Reader) readField(kind ir.NodeKind, field *ir.Field) ir.MD {
 	case ir.FieldBool:
 		n = uint64(r.oneOf(boolNames, "'true' or 'false'"))
 	default:
+		if limit := enumLimits[field.Type]; limit != 0 && r.tok == tokInt {
+			n = r.unsigned(limit)
+			break
+		}
 		n = r.readEnum(fieldEnums[field.Type])
 		for field.Type <= ir.FieldSPFlags && r.accept('|') {
 			n |= r.readEnum(fieldEnums[field.Type])
@@ -111,6 +122,14 @@ func (r *Reader) readField(kind ir.NodeKind, field *ir.Field) ir.MD {
 		return 0
 	}
 	return m.NumberMD(n)
+}
+
+var scopedKinds = []ir.NodeKind{ir.DILocation, ir.DILocalVariable, ir.DILabel, ir.DILexicalBlock, ir.DILexicalBlockFile}
+
+// enumLimits bounds the numbers that may stand for a name, where that is less than 32 bits.
+var enumLimits = [ir.NumFieldTypes]uint64{
+	ir.FieldTag: 0xffff, ir.FieldLanguage: 0xffff, ir.FieldLanguageName: 0xffff, ir.FieldEncoding: 0xff, ir.FieldCallConv: 0xff, ir.FieldMacroType: 0xff,
+	ir.FieldVirtuality: 2, ir.FieldEmissionKind: 3, ir.FieldNameTableKind: 3, ir.FieldFixedPointKind: 2, ir.FieldChecksumKind: 3,
 }
 
 var boolNames = []string{"false", "true"}
@@ -195,20 +214,22 @@ var (
 )
 
 // normalizeNode applies the rules that tie one field of a node to another.
-func (r *Reader) normalizeNode(kind ir.NodeKind, fields []ir.MD, distinct *bool, pos diag.Pos) {
+func (r *Reader) normalizeNode(kind ir.NodeKind, fields []ir.MD, distinct bool, pos diag.Pos) {
 	m := r.Module
 	switch kind {
 	case ir.DISubprogram:
 		r.normalizeSubprogram(fields)
-		*distinct = *distinct || m.Number(fields[spFlagsField])&spDefinition != 0
+		if !distinct && m.Number(fields[spFlagsField])&spDefinition != 0 {
+			failAt(pos, "missing 'distinct', required for a !DISubprogram that is a definition")
+		}
 	case ir.DICompileUnit:
 		if (fields[0] == 0) == (fields[1] == 0) {
 			failAt(pos, "a compile unit needs either 'language' or 'sourceLanguageName'")
 		}
-		*distinct = true
+		fallthrough
 	case ir.DIAssignID:
-		if !*distinct {
-			failAt(pos, "missing 'distinct', required for !DIAssignID()")
+		if !distinct {
+			failAt(pos, "missing 'distinct', required for !%s", kind.Schema().Name)
 		}
 	case ir.DIDerivedType:
 		signing := fields[ptrAuthKeyField:]

@@ -87,7 +87,7 @@ func (r *Reader) readFunctionProperties(g *ir.Global) {
 
 func (r *Reader) skipBody(g *ir.Global, firstParam int) {
 	if r.tok != '{' {
-		r.expected("'{' to start the function's body")
+		r.expectedOneOf("'{' to start the function's body", func(k *keyword) bool { return k.attr != ir.NoAttr })
 	}
 	body := bodyText{start: r.start, end: r.endOfBody(), firstParam: firstParam}
 	r.bodies = ir.Extend(r.bodies, g.Address.Index()+1)

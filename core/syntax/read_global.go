@@ -86,7 +86,7 @@ func (r *Reader) referToGlobal(name globalName, addrSpace uint32) *ir.Global {
 		return g
 	}
 	if r.complete {
-		failAt(diag.At(name.start), "use of undefined value '%s'", r.src[name.start:name.end])
+		failAt(diag.At(name.start), "use of undefined value '%s'%s", r.src[name.start:name.end], r.similarGlobal(name.sym))
 	}
 	g = r.Module.NewGlobal(name.sym, addrSpace)
 	g.Pos = diag.At(name.start)
@@ -294,7 +294,7 @@ func (r *Reader) finishGlobals() {
 	m := r.Module
 	for _, ref := range r.forwardGlobals {
 		if ref.g.Kind == ir.Undefined {
-			failAt(ref.g.Pos, "use of undefined value '%s'", ref.name)
+			failAt(ref.g.Pos, "use of undefined value '%s'%s", ref.name, r.similarGlobal(ref.g.Name))
 		}
 	}
 	for _, c := range r.comdatOrder {

@@ -15,7 +15,7 @@ func (r *Reader) readInstr(pos diag.Pos) ir.Value {
 		}
 	}
 	if in.Op = r.keyword().op; in.Op == ir.OpNone || in.Op.IsDebug() {
-		r.expected("an instruction")
+		r.expectedOneOf("an instruction", func(k *keyword) bool { return k.op != ir.OpNone && !k.op.IsDebug() })
 	}
 	r.next()
 	atomic := (in.Op == ir.OpLoad || in.Op == ir.OpStore) && r.word == 0 && r.acceptWord("atomic")
@@ -37,7 +37,7 @@ func (r *Reader) readInstr(pos diag.Pos) ir.Value {
 	if in.Op >= ir.OpAlloca && in.Op <= ir.OpAtomicRMW && in.Align == ir.NoAlign {
 		r.alignByDefault(&in)
 	}
-	if in.Op == ir.OpNone || in.Op.IsDebug() && r.dropsDebugInfo() {
+	if in.Op == ir.OpNone || in.Op.IsDebug() && r.discardDebugInfo() {
 		return ir.NoValue
 	}
 	return r.f.NewInstr(&in, r.values...)
@@ -180,7 +180,11 @@ func readNamed[T interface {
 			return value
 		}
 	}
-	l.expected(what)
+	var names []string
+	for value := first; value < end; value++ {
+		names = append(names, value.String())
+	}
+	l.expectedAmong(what, names)
 	return first
 }
 

@@ -47,7 +47,7 @@ func (r *Reader) readNodeDefinition() {
 	r.next()
 	r.expect('=')
 	distinct := r.acceptWord("distinct")
-	kind, operands := r.readNodeContents(&distinct)
+	kind, operands := r.readNodeContents(distinct)
 	if kind == ir.DICompositeType {
 		distinct = r.noteIdentifiedType(n, operands) || distinct
 	}
@@ -84,7 +84,7 @@ func (r *Reader) noteIdentifiedType(n ir.MD, fields []ir.MD) (identified bool) {
 }
 
 // readNodeContents reads !{...} or !DIKind(...). The operands are good until the next node is read.
-func (r *Reader) readNodeContents(distinct *bool) (ir.NodeKind, []ir.MD) {
+func (r *Reader) readNodeContents(distinct bool) (ir.NodeKind, []ir.MD) {
 	base, kind := len(r.nodes), ir.Tuple
 	r.enter()
 	if r.accept('!') {
@@ -117,14 +117,7 @@ func (r *Reader) readNode() ir.MD {
 		r.next()
 		return n
 	}
-	pos, distinct := r.pos(), false
-	kind, operands := r.readNodeContents(&distinct)
-	var n ir.MD
-	if distinct {
-		n = m.NewDistinctNode(kind, operands)
-	} else {
-		n = m.NewNode(kind, operands)
-	}
+	pos, n := r.pos(), m.NewNode(r.readNodeContents(false))
 	if m.Node(n).Pos == diag.NoPos {
 		m.Node(n).Pos = pos
 	}
@@ -181,7 +174,7 @@ func (r *Reader) readAttachment(in *ir.Instr) {
 	r.next()
 	n := r.readNode()
 	switch {
-	case kind == ir.MDDbg && !r.dropsDebugInfo():
+	case kind == ir.MDDbg && !r.discardDebugInfo():
 		in.Loc = n
 	case kind != ir.MDDbg && !r.droppingAttachments:
 		in.Attach = m.WithAttached(in.Attach, kind, r.upgradeAttachment(kind, n))

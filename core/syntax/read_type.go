@@ -33,6 +33,7 @@ func (r *Reader) readType() ir.Type {
 
 func (r *Reader) readResultType() ir.Type {
 	t := r.keyword().typ
+	opaque := t == ir.Ptr
 	if t != ir.NoType {
 		r.next()
 	} else {
@@ -40,25 +41,26 @@ func (r *Reader) readResultType() ir.Type {
 	}
 	r.pointee = ir.NoType
 	if r.tok == '*' || r.tok == '(' || r.is("addrspace") {
-		return r.readTypeSuffixes(t)
+		return r.readTypeSuffixes(t, opaque)
 	}
 	return t
 }
 
-func (r *Reader) readTypeSuffixes(t ir.Type) ir.Type {
+// readTypeSuffixes reads what may follow a type t, which is opaque if it was spelled ptr.
+func (r *Reader) readTypeSuffixes(t ir.Type, opaque bool) ir.Type {
 	outer := r.depth
 	for {
 		switch {
 		case r.tok == '(':
 			r.enter()
-			t, r.pointee = r.readFunctionType(t), ir.NoType
+			t, r.pointee, opaque = r.readFunctionType(t), ir.NoType, false
 		case r.tok == '*' || r.is("addrspace"):
 			space := r.readAddrSpace(0)
 			if t == ir.Ptr && r.tok != '*' {
 				t = r.Module.PointerType(space)
 				continue
 			}
-			if t == ir.Void || t == ir.Label {
+			if t == ir.Void || t == ir.Label || opaque {
 				r.fail("pointers to %s are invalid; use ptr", r.Module.TypeString(t))
 			}
 			r.expect('*')
@@ -119,7 +121,9 @@ func (r *Reader) readCompoundType() (t ir.Type) {
 
 func (r *Reader) readIntType() ir.Type {
 	if r.tok != tokWord || r.src[r.from] != 'i' || r.to-r.from < 2 || r.scanDigits(r.from+1) != r.to {
-		r.expected("a type")
+		r.expectedOneOf("a type", func(k *keyword) bool {
+			return k.typ != ir.NoType || k.attr != ir.NoAttr || k.flags != 0 || k.isLinkage || k.global != 0
+		})
 	}
 	if r.huge || r.number == 0 || r.number > ir.MaxIntBits {
 		r.fail("an integer type has from 1 to %d bits", ir.MaxIntBits)
@@ -209,8 +213,11 @@ func (r *Reader) readParamType() ir.Type {
 	return t
 }
 
+var targetTypeParams = map[string][2]int{"aarch64.svcount": {0, 0}, "riscv.vector.tuple": {1, 1}, "amdgcn.named.barrier": {0, 1}}
+
 func (r *Reader) readTargetType() ir.Type {
 	r.expect('(')
+	pos := r.pos()
 	name := r.Module.Sym(r.string())
 	var params []ir.Type
 	var ints []uint32
@@ -220,6 +227,9 @@ func (r *Reader) readTargetType() ir.Type {
 		} else {
 			params = append(params, r.readResultType())
 		}
+	}
+	if counts, fixed := targetTypeParams[r.Module.Str(name)]; fixed && counts != [2]int{len(params), len(ints)} {
+		failAt(pos, "this target type takes %d types and %d integers", counts[0], counts[1])
 	}
 	return r.Module.TargetType(name, params, r.Module.NewList(ints))
 }
@@ -249,7 +259,7 @@ func (r *Reader) typeByName() ir.Type {
 		return t
 	}
 	if r.complete {
-		r.fail("use of undefined type '%s'", r.src[r.start:r.end])
+		r.fail("use of undefined type '%s'%s", r.src[r.start:r.end], r.similarType(r.src[r.start:r.end]))
 	}
 	t = r.Module.NewStruct(name)
 	r.bindType(name, r.number, t)
@@ -312,7 +322,7 @@ func (r *Reader) checkTypes() {
 	}
 	for i := range r.structs {
 		if s := &r.structs[i]; r.undefinedTypes[s.t] {
-			failAt(s.pos, "use of undefined type '%s'", s.name)
+			failAt(s.pos, "use of undefined type '%s'%s", s.name, r.similarType(s.name))
 		} else {
 			height(s.t, 0, s)
 		}

@@ -134,7 +134,8 @@ func (r *Reader) step() {
 
 const byteOrderMark = "\ufeff"
 
-func (r *Reader) readModule() {
+// startModule moves to the first token.
+func (r *Reader) startModule() {
 	if strings.HasPrefix(r.src, "BC\xc0\xde") || strings.HasPrefix(r.src, "\xde\xc0\x17\x0b") {
 		r.fail("this is bitcode; turn it into text with llvm-dis")
 	}
@@ -143,7 +144,11 @@ func (r *Reader) readModule() {
 	r.numberedNodes.reset(len(r.src))
 	r.groups.reset(len(r.src))
 	r.applyLayout(diag.NoPos)
-	for r.seek(len(r.src) - len(strings.TrimPrefix(r.src, byteOrderMark))); r.tok != tokEOF; r.step() {
+	r.seek(len(r.src) - len(strings.TrimPrefix(r.src, byteOrderMark)))
+}
+
+func (r *Reader) readModule() {
+	for r.startModule(); r.tok != tokEOF; r.step() {
 		r.readEntity()
 	}
 	r.checkTypes()
@@ -182,11 +187,11 @@ func (r *Reader) readEntity() {
 			m.Asm += "\n"
 		}
 	case r.is("uselistorder") || r.is("uselistorder_bb"):
-		r.skipUseListOrder()
+		r.readUseListOrder()
 	case r.accept('^'):
 		r.skipSummary()
 	default:
-		r.expected("a top-level entity such as 'define'")
+		r.expectedAmong("a top-level entity such as 'define'", []string{"define", "declare", "attributes", "target", "source_filename"})
 	}
 }
 
@@ -212,19 +217,6 @@ func (r *Reader) applyLayout(pos diag.Pos) {
 		failAt(pos, "%v", err)
 	}
 	r.Module.SetLayout(layout)
-}
-
-// skipUseListOrder passes over a directive that reorders a use list, which never changes meaning.
-func (r *Reader) skipUseListOrder() {
-	for previous := r.tok; previous != ',' || r.tok != '{'; r.next() {
-		if previous = r.tok; r.tok == tokEOF {
-			r.expected("a list of indices")
-		}
-	}
-	r.next()
-	for first := true; r.more('}', first); first = false {
-		r.uint32()
-	}
 }
 
 // skipSummary passes over an entry of a ThinLTO summary, which opt drops too.

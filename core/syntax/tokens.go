@@ -74,7 +74,7 @@ func (l *lexer) oneOf(words []string, what string) int {
 		i = slices.Index(words, l.text())
 	}
 	if i < 0 {
-		l.expected(what)
+		l.expectedAmong(what, words)
 	}
 	l.next()
 	return i

@@ -32,10 +32,10 @@ func (r *Reader) upgradeModule() {
 	r.dropDebugInfo = r.options.DropDebugInfo || version != debugInfoVersion
 	if r.dropDebugInfo {
 		m.NamedMetadata = slices.DeleteFunc(m.NamedMetadata, func(named ir.NamedMetadata) bool {
-			return (strings.HasPrefix(named.Name, "llvm.dbg.") || named.Name == "llvm.gcov") && r.dropsDebugInfo()
+			return (strings.HasPrefix(named.Name, "llvm.dbg.") || named.Name == "llvm.gcov") && r.discardDebugInfo()
 		})
 		for _, g := range m.Globals {
-			if m.Attached(g.Attach, ir.MDDbg) != 0 && r.dropsDebugInfo() {
+			if m.Attached(g.Attach, ir.MDDbg) != 0 && r.discardDebugInfo() {
 				g.Attach = m.WithAttached(g.Attach, ir.MDDbg, 0)
 			}
 		}
@@ -44,8 +44,11 @@ func (r *Reader) upgradeModule() {
 	r.upgradeIntrinsics()
 }
 
-// dropsDebugInfo is asked on meeting debug info. It says why, the first time that the answer is yes.
-func (r *Reader) dropsDebugInfo() bool {
+// DropsDebugInfo reports whether the module is read without its debug info.
+func (r *Reader) DropsDebugInfo() bool { return r.dropDebugInfo }
+
+// discardDebugInfo is asked on meeting debug info. It says why, the first time that the answer is yes.
+func (r *Reader) discardDebugInfo() bool {
 	if r.dropDebugInfo && !r.warnedOfDrop && !r.options.DropDebugInfo {
 		r.warnedOfDrop = true
 		r.diagnostics.Add(&diag.Diagnostic{

@@ -56,6 +56,7 @@ var signatureChanges = []signatureChange{
 
 var debugIntrinsics = map[string]ir.Op{
 	"llvm.dbg.value": ir.OpDbgValue, "llvm.dbg.declare": ir.OpDbgDeclare, "llvm.dbg.assign": ir.OpDbgAssign, "llvm.dbg.label": ir.OpDbgLabel,
+	"llvm.dbg.addr": ir.OpDbgValue,
 }
 
 // modernize plans the way from an intrinsic's written name and type to today's.
@@ -163,17 +164,30 @@ func (r *Reader) placeDeclaration(g *ir.Global, index int, pos diag.Pos) (moved 
 func (r *Reader) planUndeclared(name globalName, t ir.Type) *replacement {
 	pos, written := diag.At(name.start), r.Module.Str(name.sym)
 	if !intrinsic.IsGeneric(written) && !intrinsic.IsTarget(written) && debugIntrinsics[written] == ir.OpNone {
-		failAt(pos, "use of undefined value '%s'", r.src[name.start:name.end])
+		failAt(pos, "use of undefined value '%s'%s", r.src[name.start:name.end], r.similarGlobal(name.sym))
 	}
 	plan := r.modernize(written, t)
 	if plan.misfit {
 		failAt(pos, "the type '%s' does not fit the intrinsic %s", r.Module.TypeString(t), intrinsic.BaseName(written))
+	}
+	if intrinsic.IsTarget(written) {
+		plan.name = r.freeIntrinsicName(written, t)
 	}
 	r.declareReplacement(plan, pos)
 	if rank, _ := slices.BinarySearch(r.undeclared, written); plan.callee != nil && r.placeDeclaration(plan.callee, r.ownGlobals+rank, pos) {
 		r.undeclared = slices.Insert(r.undeclared, rank, written)
 	}
 	return plan
+}
+
+// freeIntrinsicName names a target's intrinsic that is called without a declaration. There is no
+// table to say which of its types are overloaded, so a name that is taken gets all of them.
+func (r *Reader) freeIntrinsicName(written string, t ir.Type) string {
+	m := r.Module
+	if g := m.Lookup(m.Sym(written)); g == nil || g.ValueType == t {
+		return written
+	}
+	return intrinsic.Mangled(m, written, append([]ir.Type{m.Type(t).Elem}, m.Type(t).Members...))
 }
 
 // callUpgraded adapts the call being read, whose callee has no current declaration, and returns
@@ -186,7 +200,9 @@ func (r *Reader) callUpgraded(in *ir.Instr, name globalName) ir.Value {
 		r.replacements[key] = plan
 	}
 	if plan.record != ir.OpNone {
-		r.makeDebugRecord(in, plan.record)
+		if r.makeDebugRecord(in, plan.record); plan.name == "llvm.dbg.addr" { // it named the place, not the value
+			r.values[ir.DbgExpression] = r.dereferenced(r.values[ir.DbgExpression].Metadata()).Value()
+		}
 		return ir.NoValue
 	}
 	if change := plan.change; change != nil && len(r.values) >= change.least {
@@ -227,6 +243,9 @@ func (r *Reader) adaptArguments(in *ir.Instr, plan *replacement) {
 	r.values = slices.Delete(r.values, change.dropped, change.dropped+1)
 	r.slots = slices.Delete(r.slots, ir.FirstParamSlot+change.dropped, ir.FirstParamSlot+change.dropped+1)
 	for _, param := range change.aligns {
+		if bytes&(bytes-1) != 0 {
+			failAt(in.Pos, "alignment is not a power of two")
+		}
 		if slot := &r.slots[ir.FirstParamSlot+param]; bytes != 0 {
 			*slot = m.WithAttr(*slot, ir.Attr{Kind: ir.AttrAlign, Value: ir.AlignOf(bytes).Bytes()})
 		}
@@ -276,4 +295,16 @@ func (r *Reader) makeDebugRecord(in *ir.Instr, op ir.Op) {
 	default:
 		r.values = slices.Concat(args[1:], unwrap(args[0]))
 	}
+}
+
+// dereferenced returns an expression with a load added at its end, before any fragment.
+func (r *Reader) dereferenced(expression ir.MD) ir.MD {
+	m, elements := r.Module, r.Module.NodeOperands(expression)
+	end := len(elements)
+	if m.NodeKind(expression) != ir.DIExpression {
+		return expression
+	} else if end >= 3 && m.Number(elements[end-3]) == ir.ExprFragment {
+		end -= 3
+	}
+	return m.NewNode(ir.DIExpression, slices.Insert(slices.Clone(elements), end, m.NumberMD(ir.ExprDeref)))
 }

@@ -42,6 +42,7 @@ func (v *Verifier) checkAttrs(list ir.AttrList, t ir.Type, pos diag.Pos) {
 	v.checkAttrSet(m.AttrsAt(list, ir.FnSlot), ir.NoType, pos)
 	v.checkAttrSet(m.AttrsAt(list, ir.ResultSlot), info.Elem, pos)
 	v.require(!m.HasAttr(list, ir.FnSlot, ir.AttrOptNone) || m.HasAttr(list, ir.FnSlot, ir.AttrNoInline), pos, "attribute 'optnone' requires 'noinline'")
+	v.checkAllocSize(list, info.Members, pos)
 	var seen [ir.AttrString + 1]bool
 	for i, param := range info.Members {
 		set := m.AttrsAt(list, ir.FirstParamSlot+i)
@@ -69,6 +70,7 @@ func (v *Verifier) checkAttrSet(set ir.AttrSet, t ir.Type, pos diag.Pos) {
 	}
 	m, before := v.m, v.diagnostics.Errors()
 	for _, a := range m.Attrs(set) {
+		v.checkAttrValue(a, pos)
 		if t != ir.NoType && !v.attrFits(a, t) {
 			v.errorf(pos, "attribute '%s' applied to incompatible type '%s'", a.Kind, v.spell(t))
 		}

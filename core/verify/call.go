@@ -17,16 +17,33 @@ func (v *Verifier) checkCall(call ir.Value, in *ir.Instr) {
 		if i < len(info.Members) && t != info.Members[i] {
 			v.errorf(in.Pos, "argument %d has type '%s' but expected '%s'", i+1, v.spell(t), v.spell(info.Members[i]))
 		}
-		if t <= ir.Token && (t == ir.Label || !isIntrinsic) {
+		if t <= ir.Token && (t == ir.Label || !isIntrinsic && i < len(info.Members)) {
 			v.errorf(in.Pos, "argument %d has type '%s', which only some intrinsics take", i+1, v.spell(t))
 		}
 		if i >= len(info.Members) {
 			v.checkAttrSet(m.AttrsAt(in.Attrs, ir.FirstParamSlot+i), t, in.Pos)
+			v.require(isIntrinsic || !m.HasAttr(in.Attrs, ir.FirstParamSlot+i, ir.AttrSRet), in.Pos, "attribute 'sret' cannot be used for vararg call arguments")
 		}
+		if t > ir.Ptr && !isIntrinsic {
+			v.require(m.ABIAlign(t).Bytes() <= ir.MaxAlignBytes, in.Pos, "an argument's type is aligned beyond what a call supports")
+		}
+		v.require(t != ir.X86AMX || !arg.IsConst(), in.Pos, "const x86_amx is not allowed in argument")
+		v.checkAddressable(arg, in.Pos)
 	}
 	v.checkAttrs(in.Attrs, in.ElemType, in.Pos)
 	if isIntrinsic {
 		v.checkIntrinsicCall(in, g, args)
+	} else if in.Type == ir.Token || in.Type == ir.X86AMX || in.Type > ir.Ptr && m.ABIAlign(in.Type).Bytes() > ir.MaxAlignBytes {
+		v.errorf(in.Pos, "only an intrinsic can return '%s'", v.spell(in.Type))
+	}
+	if m.HasAttr(in.Attrs, ir.FnSlot, ir.AttrSpeculatable) && (g == nil || !m.HasAttr(g.Attrs, ir.FnSlot, ir.AttrSpeculatable)) {
+		v.errorf(in.Pos, "speculatable attribute may not apply to call sites")
+	}
+	if in.List != 0 {
+		v.checkBundles(call, in)
+	}
+	if m.ConstKind(callee) == ir.ConstAsm {
+		v.checkInlineAsm(call, in, m.Str(ir.Sym(m.Const(callee).Bits)))
 	}
 	if in.Op == ir.OpInvoke {
 		operands := f.Operands(call)
@@ -56,6 +73,14 @@ func (v *Verifier) checkIntrinsicCall(in *ir.Instr, g *ir.Global, args []ir.Valu
 		for i, arg := range args {
 			if kind := m.ConstKind(arg); kind != ir.ConstInt && kind != ir.ConstFloat && m.HasAttr(g.Attrs, ir.FirstParamSlot+i, ir.AttrImmArg) {
 				v.errorf(in.Pos, "immarg operand has non-immediate parameter: argument %d must be a literal", i+1)
+			}
+		}
+	}
+	if g.Intrinsic == ir.OtherIntrinsic || g.Intrinsic >= ir.Assume {
+		rules := v.rulesOf(g)
+		for _, rule := range rules.list {
+			if !rule.holds(intrinsicCall{v, in, rules.name, args}) {
+				v.errorf(in.Pos, "invalid call of llvm.%s: %s", rules.name, rule.message)
 			}
 		}
 	}

@@ -13,11 +13,14 @@ type debugScopes struct {
 	// roots holds, by node, the subprogram of a scope, or the outermost one of a location.
 	roots []ir.MD
 	chain []ir.MD
+
+	fieldRules *[ir.NumNodeKinds][]fieldRule
+	faults     map[ir.MD]string
+	visited    []bool
 }
 
 var (
 	variableScopeField = ir.DILocalVariable.FieldIndex("scope")
-	variableTypeField  = ir.DILocalVariable.FieldIndex("type")
 	derivedBaseField   = ir.DIDerivedType.FieldIndex("baseType")
 )
 
@@ -74,34 +77,44 @@ func (v *Verifier) outward(n ir.MD) ir.MD {
 	return 0
 }
 
-// checkDebugNodes checks what a walk of scopes or types relies on.
-func (v *Verifier) checkDebugNodes() {
+// findFaultyNodes checks each node by itself. A fault counts only once checkReachable comes upon it.
+func (v *Verifier) findFaultyNodes() {
 	m := v.m
 	for n := ir.MD(1); int(n) < m.NumNodes(); n++ {
-		switch node := m.Node(n); node.Kind {
-		case ir.DILexicalBlock, ir.DILexicalBlockFile, ir.DIDerivedType:
-			if v.rootOf(n) == nowhere {
-				v.badDebugInfo(node.Pos, "this chain of scopes or base types is broken, or is a cycle")
-			}
-		case ir.DILocalVariable:
-			fields := m.NodeOperands(n)
-			if t := fields[variableTypeField]; !m.NodeKind(fields[variableScopeField]).IsLocalScope() || t != 0 && !m.NodeKind(t).IsType() {
-				v.badDebugInfo(node.Pos, "a local variable requires a valid scope and type")
+		if kind := m.NodeKind(n); kind > ir.Tuple {
+			if fault := v.nodeFault(n, kind); fault != "" {
+				v.faults[n] = fault
 			}
 		}
 	}
 }
 
-func (v *Verifier) startDebugInfo() {
-	g := v.f.Global
-	v.subprogram, v.lastLocation = v.m.Attached(g.Attach, ir.MDDbg), 0
-	if v.subprogram != 0 && (v.m.NodeKind(v.subprogram) != ir.DISubprogram || !v.m.Node(v.subprogram).Distinct) {
-		v.badDebugInfo(g.Pos, "a function definition's !dbg attachment must be a distinct subprogram")
+// checkReachable reports any faulty node that root leads to. Where there are none at all it costs nothing.
+func (v *Verifier) checkReachable(root ir.MD) {
+	if len(v.faults) == 0 {
+		return
 	}
+	m := v.m
+	v.visited = ir.Extend(v.visited, m.NumNodes())
+	for stack := []ir.MD{root}; len(stack) > 0; {
+		n := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; n.IsNode() && !v.visited[n] {
+			v.visited[n] = true
+			if fault := v.faults[n]; fault != "" {
+				v.badDebugInfo(m.Node(n).Pos, fault)
+			}
+			stack = append(stack, m.NodeOperands(n)...)
+		}
+	}
+}
+
+func (v *Verifier) startDebugInfo() {
+	v.subprogram, v.lastLocation = v.m.Attached(v.f.Global.Attach, ir.MDDbg), 0
 }
 
 func (v *Verifier) checkLocation(in *ir.Instr) {
 	v.lastLocation = in.Loc
+	v.checkReachable(in.Loc)
 	if v.m.NodeKind(in.Loc) != ir.DILocation || v.rootOf(in.Loc) == nowhere {
 		v.badDebugInfo(in.Pos, "!dbg must be a DILocation whose scopes lead to a subprogram")
 	} else if v.subprogram != 0 && v.roots[in.Loc] != v.subprogram {
@@ -113,6 +126,7 @@ func (v *Verifier) checkDebugRecord(in *ir.Instr, operands []ir.Value) {
 	m := v.m
 	is := func(operand int, kind ir.NodeKind) bool {
 		md := operands[operand].Metadata()
+		v.checkReachable(md)
 		return operands[operand].IsMetadata() && m.NodeKind(md) == kind && (kind != ir.DIExpression || m.IsValidExpression(m.NodeOperands(md)))
 	}
 	v.checkLocation(in)
@@ -132,5 +146,16 @@ func (v *Verifier) checkDebugRecord(in *ir.Instr, operands []ir.Value) {
 		if v.rootOf(declared) != v.rootOf(m.NodeOperands(in.Loc)[ir.LocationScope]) {
 			v.badDebugInfo(in.Pos, "mismatched subprogram between a debug record's variable and its location")
 		}
+		if fault := v.fragmentFault(operands[ir.DbgVariable].Metadata(), operands[ir.DbgExpression].Metadata()); fault != "" && !v.isArtificial(operands[ir.DbgVariable]) {
+			v.badDebugInfo(in.Pos, fault)
+		}
+		if location := operands[len(operands)-1]; in.Flags&ir.FlagArgList == 0 && location.IsMetadata() && m.NodeKind(location.Metadata()) != ir.Tuple {
+			v.badDebugInfo(in.Pos, "invalid location in a debug record")
+		}
 	}
+}
+
+func (v *Verifier) isArtificial(variable ir.Value) bool {
+	const artificial = 1 << 6
+	return v.m.Number(v.m.Field(variable.Metadata(), "flags"))&artificial != 0
 }

@@ -2,14 +2,19 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
+	"splinter/core/diag"
 	"splinter/core/ir"
 )
 
 // Globals checks all of the module but the bodies of its functions.
 func (v *Verifier) Globals() {
+	v.findFaultyNodes()
 	for _, g := range v.m.Globals {
 		v.checkLinkage(g)
+		v.checkGlobalAttachments(g)
+		v.checkAddressable(g.Init, g.Pos)
 		switch g.Kind {
 		case ir.GlobalVariable:
 			v.checkVariable(g)
@@ -19,8 +24,7 @@ func (v *Verifier) Globals() {
 			v.checkAlias(g)
 		}
 	}
-	v.checkModuleFlags()
-	v.checkDebugNodes()
+	v.checkNamedMetadata()
 }
 
 func isInterposable(g *ir.Global) bool {
@@ -30,10 +34,10 @@ func isInterposable(g *ir.Global) bool {
 func (v *Verifier) checkLinkage(g *ir.Global) {
 	if g.IsDeclaration() {
 		v.require(g.Linkage == ir.External || g.Linkage == ir.ExternWeak, g.Pos, "a declaration must have external or extern_weak linkage")
-		v.require(g.Comdat == nil, g.Pos, "a declaration may not be in a comdat")
 	} else {
 		v.require(g.Linkage != ir.ExternWeak, g.Pos, "a definition cannot have extern_weak linkage")
 	}
+	v.require(g.Comdat == nil || !g.IsDeclaration() && g.Linkage != ir.AvailableExternally, g.Pos, "a declaration may not be in a comdat")
 	v.require(g.Kind == ir.GlobalVariable || g.Linkage != ir.Common && g.Linkage != ir.Appending, g.Pos, "only variables can have common or appending linkage")
 	if g.Flags&ir.DLLImport != 0 {
 		v.require(g.Flags&ir.DSOLocal == 0 && g.Visibility == ir.DefaultVisibility, g.Pos, "a dllimport global must have default visibility, and not be dso_local")
@@ -62,6 +66,7 @@ func (v *Verifier) checkVariable(g *ir.Global) {
 	case "llvm.used", "llvm.compiler.used":
 		v.require(g.Init == ir.NoValue || g.Linkage == ir.Appending, g.Pos, "invalid linkage for intrinsic global variable")
 		v.require(element.Kind == ir.KindPointer, g.Pos, "this must be an array of pointers")
+		v.require(g.Init == ir.NoValue || v.listsNamedGlobals(g.Init), g.Pos, "this must list named globals")
 	}
 }
 
@@ -74,7 +79,8 @@ func (v *Verifier) checkSignature(g *ir.Global) {
 	}
 	v.require(!v.m.HasAttr(g.Attrs, ir.FnSlot, ir.AttrBuiltin), g.Pos, "attribute 'builtin' can only be applied to a callsite")
 	v.require(g.HasBody || g.Personality == ir.NoValue, g.Pos, "function declaration shouldn't have a personality routine")
-	v.require(!info.Variadic || g.CallConv != ir.CallFast && g.CallConv != ir.CallCold, g.Pos, "this calling convention does not support varargs")
+	v.require(!v.m.HasAttr(g.Attrs, ir.FnSlot, ir.AttrJumpTable) || g.Flags&ir.UnnamedAddr != 0, g.Pos, "attribute 'jumptable' requires 'unnamed_addr'")
+	v.checkCallConv(g)
 	returnsInMemory := v.m.HasAttr(g.Attrs, ir.FirstParamSlot, ir.AttrSRet) || v.m.HasAttr(g.Attrs, ir.FirstParamSlot+1, ir.AttrSRet)
 	v.require(!returnsInMemory || info.Elem == ir.Void, g.Pos, "functions with 'sret' argument must return void")
 }
@@ -91,6 +97,7 @@ func (v *Verifier) checkAlias(g *ir.Global) {
 	for range maxAliasChain {
 		switch named := m.GlobalOf(target); {
 		case m.ConstKind(target) == ir.ConstExpr:
+			v.require(g.Kind == ir.GlobalAlias || m.Const(target).Op == ir.OpAddrSpaceCast, g.Pos, "ifunc must have a function resolver")
 			target = m.ConstOperands(target)[0]
 		case named == nil:
 			v.require(target != g.Init, g.Pos, "an alias or ifunc must name a global or an expression")
@@ -101,31 +108,40 @@ func (v *Verifier) checkAlias(g *ir.Global) {
 		default:
 			v.require(!named.IsDeclaration(), g.Pos, "an alias or ifunc must point to a definition")
 			v.require(g.Kind == ir.GlobalAlias || named.Kind == ir.GlobalFunction, g.Pos, "ifunc must have a function resolver")
+			v.require(g.Kind == ir.GlobalAlias || m.Kind(m.Type(named.ValueType).Elem) == ir.KindPointer, g.Pos, "ifunc resolver must return a pointer")
 			return
 		}
 	}
 	v.errorf(g.Pos, "aliases cannot form a cycle")
 }
 
-func (v *Verifier) checkModuleFlags() {
-	const requires, lastBehaviour = 3, 8
-	m := v.m
-	flags := m.Named("llvm.module.flags")
-	if flags == nil {
-		return
+func (v *Verifier) checkCallConv(g *ir.Global) {
+	const ptxKernel, ptxDevice, spirKernel, intelOpenCL, x86Interrupt, amdgpuKernel, amdgpuChain, amdgpuChainPreserve = 71, 72, 76, 77, 83, 91, 104, 105
+	info := v.m.Type(g.ValueType)
+	switch g.CallConv {
+	case x86Interrupt:
+		v.require(len(info.Members) == 0 || v.m.HasAttr(g.Attrs, ir.FirstParamSlot, ir.AttrByVal), g.Pos, "calling convention parameter requires byval")
+	case spirKernel, amdgpuKernel, amdgpuChain, amdgpuChainPreserve:
+		v.require(info.Elem == ir.Void, g.Pos, "calling convention requires void return type")
+		fallthrough
+	case ir.CallFast, ir.CallCold, ptxKernel, ptxDevice, intelOpenCL:
+		v.require(!info.Variadic, g.Pos, "this calling convention does not support varargs")
 	}
-	seen := map[ir.MD]bool{}
-	for _, flag := range flags.Nodes {
-		operands, pos := m.NodeOperands(flag), m.Node(flag).Pos
-		if m.NodeKind(flag) != ir.Tuple || len(operands) != 3 || !operands[1].IsString() {
-			v.errorf(pos, "a module flag is a behaviour, a name and a value")
-			continue
+}
+
+func (v *Verifier) listsNamedGlobals(list ir.Value) bool {
+	m := v.m
+	return m.ConstKind(list) == ir.ConstAggregate && !slices.ContainsFunc(m.ConstOperands(list), func(member ir.Value) bool {
+		for m.ConstKind(member) == ir.ConstExpr {
+			member = m.ConstOperands(member)[0]
 		}
-		behaviour, _ := m.UintOf(operands[0].Const())
-		v.require(behaviour >= 1 && behaviour <= lastBehaviour, pos, "invalid behavior operand in module flag")
-		if behaviour != requires {
-			v.require(!seen[operands[1]], pos, "module flag identifiers must be unique (or of 'require' type)")
-			seen[operands[1]] = true
-		}
+		return m.GlobalOf(member) == nil || m.GlobalOf(member).Name == 0
+	})
+}
+
+// checkAddressable refuses the address of an intrinsic, or of a list such as llvm.used, as a value.
+func (v *Verifier) checkAddressable(value ir.Value, pos diag.Pos) {
+	if g := v.m.GlobalOf(value); g != nil && (g.Intrinsic != ir.NotIntrinsic || g.Linkage == ir.Appending && strings.HasPrefix(v.m.Str(g.Name), "llvm.")) {
+		v.errorf(pos, "cannot take the address of an intrinsic function or variable")
 	}
 }

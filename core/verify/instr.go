@@ -3,6 +3,7 @@ package verify
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"splinter/core/eval"
 	"splinter/core/ir"
@@ -84,6 +85,8 @@ func (v *Verifier) checkComputation(in *ir.Instr, operands []ir.Value) {
 	}
 }
 
+const amdgpuPrivate = 5
+
 func (v *Verifier) checkMemory(in *ir.Instr, operands []ir.Value) {
 	m, f := v.m, v.f
 	var pointer ir.Value
@@ -92,6 +95,7 @@ func (v *Verifier) checkMemory(in *ir.Instr, operands []ir.Value) {
 	case ir.OpAlloca:
 		v.require(m.IsSized(in.ElemType), in.Pos, "cannot allocate unsized type")
 		v.require(m.Kind(f.TypeOf(operands[0])) == ir.KindInt, in.Pos, "element count must have integer type")
+		v.require(!strings.HasPrefix(m.Triple, "amdgcn") || m.Type(in.Type).AddrSpace == amdgpuPrivate, in.Pos, "alloca on amdgpu must be in addrspace(5)")
 		v.require(in.Flags&ir.FlagSwiftError == 0 || m.Kind(in.ElemType) == ir.KindPointer, in.Pos, "swifterror alloca must have pointer type")
 		return
 	case ir.OpGEP:
@@ -106,6 +110,7 @@ func (v *Verifier) checkMemory(in *ir.Instr, operands []ir.Value) {
 		pointer = operands[0]
 	case ir.OpStore:
 		pointer, accessed = operands[1], f.TypeOf(operands[0])
+		v.checkAddressable(operands[0], in.Pos)
 	default:
 		pointer, accessed = operands[0], f.TypeOf(operands[1])
 	}

@@ -29,12 +29,15 @@ type Verifier struct {
 	// These remember what has passed, and with which type, by the id of the list, set or node.
 	goodAttrs, goodSets []ir.Type
 	goodTags            []bool
+	calleeRules         map[*ir.Global]*calleeRules
 	debugScopes
 }
 
 // New returns a verifier that reports to diagnostics.
 func New(m *ir.Module, diagnostics *diag.List) *Verifier {
-	return &Verifier{m: m, diagnostics: diagnostics}
+	v := &Verifier{m: m, diagnostics: diagnostics, calleeRules: map[*ir.Global]*calleeRules{}}
+	v.faults = map[ir.MD]string{}
+	return v
 }
 
 // Module checks a module and those of its bodies that are in memory. Faulty debug info counts as an error.
@@ -75,6 +78,11 @@ func (v *Verifier) Function(f *ir.Function) {
 		v.tree.Build(&v.graph)
 	}
 	v.startDebugInfo()
+	if v.m.HasAttr(f.Global.Attrs, ir.FnSlot, ir.AttrNaked) {
+		for i := range f.NumArgs() {
+			v.require(!f.HasUses(f.Arg(i)), f.Instr(f.Arg(i)).Pos, "cannot use argument of naked function")
+		}
+	}
 	for b := f.Entry(); b != ir.NoBlock; b = f.NextBlock(b) {
 		for id := f.First(b); id != ir.NoValue; id = f.Next(id) {
 			in, operands := f.Instr(id), f.Operands(id)
@@ -85,7 +93,7 @@ func (v *Verifier) Function(f *ir.Function) {
 			v.checkDominance(id, in, operands)
 			v.checkInstr(id, in, operands)
 			if in.Attach != 0 {
-				v.checkAttachments(in)
+				v.checkAttachments(id, in)
 			}
 			if in.Loc != 0 && in.Loc != v.lastLocation {
 				v.checkLocation(in)
