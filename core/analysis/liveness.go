@@ -46,8 +46,8 @@ func (l *Liveness) Use(n Node) {
 
 // Solve returns the nodes on entry to which the variable is live, in no order. The result is good until Next.
 func (l *Liveness) Solve() (liveIn []Node, ok bool) {
-	for i := 0; i < len(l.liveIn); i++ {
-		n := l.liveIn[i]
+	for done := 0; done != len(l.liveIn); done++ {
+		n := l.liveIn[done]
 		if l.nodes[n].crowd == l.limit {
 			return nil, false
 		}

@@ -64,11 +64,3 @@ func (l *Loops) outermost(n Node) Node {
 
 // Depth counts the loops that hold n.
 func (l *Loops) Depth(n Node) int { return int(l.nodes[n].depth) }
-
-// Header returns the header of the innermost loop that holds n, or 0.
-func (l *Loops) Header(n Node) Node {
-	if l.nodes[n].isHeader {
-		return n
-	}
-	return l.nodes[n].outer
-}

@@ -70,7 +70,7 @@ func lower(c *pass.Context, options pipeline.TargetOptions) []byte {
 		c.Errorf(diag.NoPos, "unknown CPU '%s'; Hexagon has hexagonv%s", options.CPU, strings.Join(versions, ", hexagonv"))
 		return nil
 	}
-	names := asm.NewNames(c.Module)
+	names := asm.NewNames(c.Module, c.Diagnostics)
 	writer := asm.NewWriter(c.Module, names, c.Diagnostics)
 	b := &backend{c: c, options: options, selector: isel.New(c.Module, names)}
 	for _, g := range c.Module.Globals {

@@ -20,9 +20,9 @@ type Names struct {
 	symbols []string // by the number of the global
 }
 
-// NewNames names all globals of m.
-func NewNames(m *ir.Module) *Names {
-	names, unnamed := &Names{m: m}, 0
+// NewNames names all globals of m. Two definitions of one symbol are added to diagnostics.
+func NewNames(m *ir.Module, diagnostics *diag.List) *Names {
+	names, unnamed, defined := &Names{m: m}, 0, map[string]bool{}
 	for _, g := range m.Globals {
 		name, verbatim := strings.CutPrefix(m.Str(g.Name), "\x01")
 		if name == "" {
@@ -31,6 +31,12 @@ func NewNames(m *ir.Module) *Names {
 		}
 		if g.Linkage == ir.Private && !verbatim {
 			name = ".L" + name
+		}
+		if IsEmitted(g) {
+			if defined[name] {
+				diagnostics.Errorf(g.Pos, "the symbol '%s' is already defined under another name in the IR", name)
+			}
+			defined[name] = true
 		}
 		number := int(m.Const(g.Address).Aux)
 		names.symbols = ir.Extend(names.symbols, number+1)

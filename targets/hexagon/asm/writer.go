@@ -25,7 +25,7 @@ type Writer struct {
 func NewWriter(m *ir.Module, names *Names, diagnostics *diag.List) *Writer {
 	w := &Writer{m: m, names: names, diagnostics: diagnostics}
 	w.classifySections()
-	if m.Asm != "" {
+	if w.pos = m.AsmPos; m.Asm != "" {
 		w.refuse("module-level inline assembly")
 	}
 	w.out = append(appendString(append(w.out, "\t.file\t"...), m.SourceName), '\n')

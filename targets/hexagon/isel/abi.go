@@ -145,9 +145,10 @@ func (s *selector) unpack(x []reg, t ir.Type, attrs paramAttrs) []reg {
 	}
 	extension := s.extension(attrs)
 	for i, p := range parts {
-		if extension == ir.AttrSignExt {
+		switch extension {
+		case ir.AttrSignExt:
 			s.bound(x[i], limbBits, p.bits)
-		} else if extension == ir.AttrZeroExt {
+		case ir.AttrZeroExt:
 			s.bound(x[i], p.bits, limbBits)
 		}
 		x[i] = s.convert(x[i], p.class, false)

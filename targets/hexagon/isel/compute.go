@@ -23,7 +23,8 @@ func (s *selector) compute(in *ir.Instr, operands []ir.Value) []reg {
 		return x[first : first+n]
 	case ir.OpInsertValue:
 		first, _ := s.member(from, s.m.Items(in.List))
-		result := append(s.newParts(count)[:0], x...)
+		result := s.newParts(count)
+		copy(result, x)
 		copy(result[first:], s.operand(operands[1]))
 		return result
 	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector:

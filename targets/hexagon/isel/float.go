@@ -14,15 +14,15 @@ var floatOperations = [...]struct {
 	float, double             mir.Op
 	floatHelper, doubleHelper string
 }{
-	ir.OpFAdd - ir.OpFAdd: {mir.AddFloat, mir.AddDouble, "", "__hexagon_adddf3"},
-	ir.OpFSub - ir.OpFAdd: {mir.SubFloat, mir.SubDouble, "", "__hexagon_subdf3"},
-	ir.OpFMul - ir.OpFAdd: {mir.MulFloat, 0, "", "__hexagon_muldf3"},
-	ir.OpFDiv - ir.OpFAdd: {0, 0, "__hexagon_divsf3", "__hexagon_divdf3"},
-	ir.OpFRem - ir.OpFAdd: {0, 0, "fmodf", "fmod"},
+	ir.OpFAdd: {mir.AddFloat, mir.AddDouble, "", "__hexagon_adddf3"},
+	ir.OpFSub: {mir.SubFloat, mir.SubDouble, "", "__hexagon_subdf3"},
+	ir.OpFMul: {mir.MulFloat, 0, "", "__hexagon_muldf3"},
+	ir.OpFDiv: {0, 0, "__hexagon_divsf3", "__hexagon_divdf3"},
+	ir.OpFRem: {0, 0, "fmodf", "fmod"},
 }
 
 func (s *selector) floatBinary(op ir.Op, x, y reg) reg {
-	switch row := &floatOperations[op-ir.OpFAdd]; {
+	switch row := &floatOperations[op]; {
 	case !s.isPair(x) && row.float != 0:
 		return s.rr(row.float, x, y)
 	case !s.isPair(x):

@@ -21,7 +21,10 @@ func (s *selector) intrinsic(call ir.Value, g *ir.Global) []reg {
 		return nil
 	}
 	fullName := s.m.Str(g.Name)
-	name := strings.TrimPrefix(intrinsic.BaseName(fullName), "llvm.")
+	if !intrinsic.IsGeneric(fullName) {
+		s.refuse("the intrinsic " + fullName)
+	}
+	name := strings.TrimPrefix(intrinsic.BaseName(fullName), intrinsic.Prefix)
 	if result, ok := s.special(name, args, t); ok {
 		return result
 	}
@@ -37,8 +40,7 @@ func (s *selector) intrinsic(call ir.Value, g *ir.Global) []reg {
 // special selects the intrinsics that do not work lane by lane.
 func (s *selector) special(name string, args []ir.Value, t ir.Type) (result []reg, ok bool) {
 	switch name {
-	case "donothing", "sideeffect", "va_end", "prefetch", "var.annotation", "invariant.end", "codeview.annotation",
-		"dbg.value", "dbg.declare", "dbg.assign", "dbg.label":
+	case "donothing", "sideeffect", "va_end", "prefetch", "var.annotation", "invariant.end", "codeview.annotation":
 	case "expect", "expect.with.probability", "annotation", "ptr.annotation", "ssa.copy", "threadlocal.address", "arithmetic.fence":
 		result = s.operand(args[0])
 	case "is.constant", "invariant.start":
@@ -161,7 +163,7 @@ func (s *selector) integerIntrinsic(name string, x, y, z reg, n int) reg {
 	case "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat":
 		return s.saturating(namedOp(name[1:4]), x, y, n, signed)
 	case "ptrmask":
-		return s.and(x, y)
+		return s.and(x, s.convert(y, mir.Word, false))
 	case "ctpop", "ctlz", "cttz", "bswap", "bitreverse":
 		return s.bitIntrinsic(name, s.extend(x, n, false), n)
 	}

@@ -39,7 +39,7 @@ type selector struct {
 	graph  analysis.Graph
 	dom    analysis.DomTree
 	values [][]reg // by Value
-	arena  []reg
+	arena  mir.Arena[reg]
 
 	carriers  []reg   // by phi: the first of its consecutive registers
 	firstMove []int32 // by Block, into edgeMoves
@@ -97,7 +97,8 @@ func (s *selector) begin(f *ir.Function, out *mir.Function, options Options) {
 	out.Reset(f.Global.Pos)
 	out.Reserved = options.Reserved
 	s.reset(out)
-	s.f, s.Options, s.arena, s.frameBytes = f, options, s.arena[:0], 0
+	s.arena.Reset()
+	s.f, s.Options, s.frameBytes = f, options, 0
 	s.values = ir.Zeroed(s.values, f.NumValues())
 	s.extras, s.entrance = ir.Zeroed(s.extras, f.NumBlocks()), ir.Zeroed(s.entrance, f.NumBlocks())
 	out.Blocks = ir.Zeroed(out.Blocks, f.NumBlocks())

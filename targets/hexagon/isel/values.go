@@ -105,13 +105,7 @@ func (s *selector) partsOf(t ir.Type) []part { return s.shapeOf(t).parts }
 func (s *selector) bitsOf(t ir.Type) int { return int(s.m.BitSize(s.m.Scalar(t))) }
 
 // newParts returns room for the registers of a value, until the end of the function.
-func (s *selector) newParts(n int) []reg {
-	if cap(s.arena)-len(s.arena) < n {
-		s.arena = make([]reg, 0, 2*cap(s.arena)+n)
-	}
-	s.arena = s.arena[:len(s.arena)+n]
-	return s.arena[len(s.arena)-n:][:n:n]
-}
+func (s *selector) newParts(n int) []reg { return s.arena.Take(n) }
 
 func (s *selector) one(x reg) []reg {
 	parts := s.newParts(1)

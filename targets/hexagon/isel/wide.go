@@ -100,9 +100,10 @@ func (s *selector) wideMultiply(product, x, y []reg) {
 // wideShift moves whole limbs by each bit of the count in turn, then bits between neighbours.
 func (s *selector) wideShift(op ir.Op, x []reg, count reg) []reg {
 	fill, from := s.constant(mir.Pair, 0), 1
-	if op == ir.OpAShr {
+	switch op {
+	case ir.OpAShr:
 		fill = s.shiftRight(x[len(x)-1], limbBits-1, true)
-	} else if op == ir.OpShl {
+	case ir.OpShl:
 		from = -1
 	}
 	limb := func(i int) reg {

@@ -5,6 +5,8 @@
 package mir
 
 import (
+	"slices"
+
 	"splinter/core/analysis"
 	"splinter/core/diag"
 	"splinter/core/ir"
@@ -204,12 +206,18 @@ func (f *Function) TableTargets(table Ref) []BlockID {
 }
 
 // Emit appends an instruction to the block being written.
-func (f *Function) Emit(in Instr) { f.Instrs = append(f.Instrs, in) }
+func (f *Function) Emit(in Instr) {
+	if len(f.Instrs) == cap(f.Instrs) {
+		// Doubling copies far less than append's own growth does.
+		f.Instrs = slices.Grow(f.Instrs, len(f.Instrs)+1)
+	}
+	f.Instrs = append(f.Instrs, in)
+}
 
 // Rewrite replaces the code of each block, in Order, with what write emits when given the old code.
 func (f *Function) Rewrite(write func(b BlockID, code []Instr)) {
 	old := f.Instrs
-	f.Instrs, f.spare = f.spare[:0], old
+	f.Instrs, f.spare = slices.Grow(f.spare[:0], len(old)), old
 	for _, b := range f.Order {
 		start := int32(len(f.Instrs))
 		write(b, old[f.Blocks[b].Start:f.Blocks[b].End])

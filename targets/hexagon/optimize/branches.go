@@ -115,6 +115,7 @@ func (o *Optimizer) growBlock(code []mir.Instr) {
 func (o *Optimizer) returnAtOnce(jump mir.Instr) mir.Instr {
 	if jump.Op == mir.Jump {
 		if target := &o.blocks[jump.Ref.Block()]; len(target.code) == 1 && target.code[0].Desc().Is(mir.Returns) {
+			target.preds--
 			return target.code[0]
 		}
 	}

@@ -33,8 +33,8 @@ func (o *Optimizer) Fuse(f *mir.Function) {
 		code := f.Code(b)
 		for i := range code {
 			if in := &code[i]; int(in.Op) < len(fusions) && fusions[in.Op] != nil {
-				if !o.fuse(in, 1, f.Blocks[b].Start) && in.Op != mir.Sub {
-					o.fuse(in, 0, f.Blocks[b].Start)
+				if !o.fuse(in, 1, f.Blocks[b]) && in.Op != mir.Sub {
+					o.fuse(in, 0, f.Blocks[b])
 				}
 			}
 		}
@@ -43,9 +43,9 @@ func (o *Optimizer) Fuse(f *mir.Function) {
 }
 
 // fuse tries to absorb the instruction that makes one source of outer.
-func (o *Optimizer) fuse(outer *mir.Instr, source int, blockStart int32) bool {
+func (o *Optimizer) fuse(outer *mir.Instr, source int, block mir.Block) bool {
 	use, other := o.regs[outer.Src[source]], outer.Src[1-source]
-	if use.uses != 1 || use.lastDef <= blockStart {
+	if use.uses != 1 || use.lastDef <= block.Start || use.lastDef > block.End {
 		return false
 	}
 	inner := &o.f.Instrs[use.lastDef-1]

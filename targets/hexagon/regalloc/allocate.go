@@ -24,8 +24,8 @@ type Allocator struct {
 	regs     []interval    // by Reg
 	blockAt  []mir.BlockID // by instruction
 	mentions []mention
-	segments []segment // storage for the intervals
-	merged   []segment
+	segments []segment // of the interval being made
+	storage  mir.Arena[segment]
 	queue    []uint64
 	busy     occupancy
 	homes    []home // by Reg

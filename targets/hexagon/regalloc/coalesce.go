@@ -21,8 +21,12 @@ func (a *Allocator) coalesce() (changed bool) {
 	slices.Sort(a.queue)
 	for _, key := range a.queue {
 		in := &f.Instrs[uint32(key)]
-		if to, from := a.leader(in.Dst), a.leader(in.Src[0]); to != from && a.merge(&a.regs[from], &a.regs[to]) {
-			a.regs[to].leader, changed = from, true
+		into, other := a.leader(in.Dst), a.leader(in.Src[0])
+		if cap(a.regs[into].segments) < cap(a.regs[other].segments) {
+			into, other = other, into
+		}
+		if into != other && a.merge(&a.regs[into], &a.regs[other]) {
+			a.regs[other].leader, changed = into, true
 		}
 	}
 	return changed
@@ -46,7 +50,7 @@ func (a *Allocator) merge(into, other *interval) bool {
 	if into.crowded || other.crowded || len(x)+len(y) > maxMergedSegments {
 		return false
 	}
-	a.merged = a.merged[:0]
+	a.segments = a.segments[:0]
 	var last segment
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].start < x[0].start {
@@ -59,14 +63,11 @@ func (a *Allocator) merge(into, other *interval) bool {
 		if next.end > last.end {
 			last = next
 		}
-		a.merged, x = append(a.merged, next), x[1:]
+		a.segments, x = append(a.segments, next), x[1:]
 	}
-	fused := fuseSegments(a.merged)
-	if len(fused) > into.room {
-		into.room = 2 * len(fused)
-		a.segments = slices.Grow(a.segments, into.room)
-		into.segments = a.segments[len(a.segments):]
-		a.segments = a.segments[:len(a.segments)+into.room]
+	fused := fuseSegments(a.segments)
+	if len(fused) > cap(into.segments) {
+		into.segments = a.storage.Take(2 * len(fused))
 	}
 	into.segments = append(into.segments[:0], fused...)
 	return true

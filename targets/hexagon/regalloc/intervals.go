@@ -23,12 +23,15 @@ type interval struct {
 	defs         int32
 	weight       float32 // its mentions, weighted by how often they run
 	segments     []segment
-	room         int // how many segments fit in their storage, once it has been merged into
+	accumulates  bool // its last assignment works in place
 	// crowded marks one that lives where too many others do. It has no segments, and is spilled.
 	crowded  bool
 	leader   mir.Reg // the register that it was merged into
 	assigned mir.Reg
 }
+
+// isSteady reports whether a register of selected code keeps one value wherever it can be copied from.
+func (iv *interval) isSteady() bool { return iv.defs == 1 || iv.defs == 2 && iv.accumulates }
 
 // mention is the point at which an instruction reads or writes a register.
 type mention = point
@@ -36,7 +39,7 @@ type mention = point
 const (
 	// maxLiveIn is far more registers than can be kept at the start of a block. Giving up on the
 	// rest keeps the work linear in the size of the function.
-	maxLiveIn    = 96
+	maxLiveIn    = 64
 	maxLoopDepth = 8
 )
 
@@ -51,7 +54,7 @@ func (a *Allocator) mentionsOf(r mir.Reg) []mention {
 func (a *Allocator) buildIntervals() {
 	a.collectMentions()
 	a.liveness.Reset(&a.graph, maxLiveIn)
-	a.segments = a.segments[:0]
+	a.storage.Reset()
 	for r := mir.FirstVirtual; int(r) < len(a.regs); r++ {
 		if a.regs[r].count > 0 {
 			a.buildInterval(r)
@@ -79,8 +82,9 @@ func (a *Allocator) collectMentions() {
 	for _, b := range f.Order {
 		frequency := a.frequency(b)
 		for i := f.Blocks[b].Start; i < f.Blocks[b].End; i++ {
-			a.blockAt[i] = b
-			for k, r := range operands(&f.Instrs[i]) {
+			in := &f.Instrs[i]
+			a.blockAt[i], a.regs[in.Dst].accumulates = b, in.Dst == in.Src[0]
+			for k, r := range operands(in) {
 				if r.IsVirtual() {
 					iv, isDef := &a.regs[*r], int32(k/4)
 					a.mentions[iv.first+iv.count] = 2*i + isDef
@@ -105,7 +109,7 @@ func (a *Allocator) buildInterval(r mir.Reg) {
 	if a.regs[r].crowded = !ok; !ok {
 		return
 	}
-	start := len(a.segments)
+	a.segments = a.segments[:0]
 	for len(mentions) > 0 {
 		mentions = a.addLocalSegments(r, mentions)
 	}
@@ -114,12 +118,13 @@ func (a *Allocator) buildInterval(r mir.Reg) {
 			a.segments = append(a.segments, segment{2 * block.Start, 2 * block.End, r})
 		}
 	}
-	segments := a.segments[start:]
+	segments := a.segments
 	if len(liveIn) > 0 {
 		slices.SortFunc(segments, func(x, y segment) int { return int(x.start - y.start) })
 		segments = fuseSegments(segments)
 	}
-	a.segments, a.regs[r].segments = a.segments[:start+len(segments)], segments
+	a.regs[r].segments = a.storage.Take(len(segments))
+	copy(a.regs[r].segments, segments)
 }
 
 // addLocalSegments covers the mentions in the block of the first, and returns the rest.
@@ -134,7 +139,7 @@ func (a *Allocator) addLocalSegments(r mir.Reg, mentions []mention) []mention {
 				a.segments = append(a.segments, current)
 			}
 			current = segment{start: at, value: r}
-			if in := &a.f.Instrs[at/2]; in.IsMove() && a.regs[in.Src[0]].defs == 1 {
+			if in := &a.f.Instrs[at/2]; in.IsMove() && a.regs[in.Src[0]].isSteady() {
 				current.value = in.Src[0]
 			}
 		}
