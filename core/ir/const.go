@@ -78,6 +78,9 @@ func (m *Module) ConstKind(v Value) ConstKind {
 	return m.consts[v&valueIndex].Kind
 }
 
+// ConstAt returns the constant with an Index.
+func ConstAt(index int) Value { return Value(index) | constTag }
+
 // NumConsts bounds the Index of constants.
 func (m *Module) NumConsts() int { return len(m.consts) }
 

@@ -90,6 +90,17 @@ func (m *Module) Named(name string) *NamedMetadata {
 	return nil
 }
 
+// AppendNamed adds nodes to the named metadata called name, which it makes if there is none, and returns that.
+func (m *Module) AppendNamed(name string, nodes ...MD) *NamedMetadata {
+	named := m.Named(name)
+	if named == nil {
+		m.NamedMetadata = append(m.NamedMetadata, NamedMetadata{Name: name})
+		named = &m.NamedMetadata[len(m.NamedMetadata)-1]
+	}
+	named.Nodes = append(named.Nodes, nodes...)
+	return named
+}
+
 // Flag returns the value of the module flag called name, or the null MD.
 func (m *Module) Flag(name string) MD {
 	flags := m.Named("llvm.module.flags")

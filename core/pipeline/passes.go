@@ -7,6 +7,8 @@ import (
 	"splinter/core/ir"
 	"splinter/core/pass"
 	"splinter/core/passes/dce"
+	"splinter/core/passes/debugify"
+	"splinter/core/passes/globaldce"
 	"splinter/core/passes/promote"
 	"splinter/core/passes/sroa"
 )
@@ -40,6 +42,21 @@ var Passes = []Pass{
 		Name:    "dce",
 		Summary: "erase unused instructions that have no effect",
 		New:     func(*ir.Module, Options) pass.Function { return &dce.Eraser{} },
+	},
+	{
+		Name:      "globaldce",
+		Summary:   "remove functions and variables that nothing needs",
+		NewModule: func(*ir.Module, Options) pass.Module { return globaldce.Pass{} },
+	},
+	{
+		Name:      "debugify",
+		Summary:   "give every instruction a line, and every value a variable",
+		NewModule: func(*ir.Module, Options) pass.Module { return debugify.Apply{} },
+	},
+	{
+		Name:      "check-debugify",
+		Summary:   "list the lines and variables from debugify that are gone",
+		NewModule: func(*ir.Module, Options) pass.Module { return debugify.Check{} },
 	},
 	{Name: "verify", Summary: "check the rules of the language"},
 }

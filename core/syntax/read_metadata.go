@@ -156,11 +156,7 @@ func (r *Reader) readNamedMetadata() {
 	for r.more('}', nodes == nil) {
 		nodes = append(nodes, r.readNode())
 	}
-	if earlier := m.Named(name); earlier != nil {
-		earlier.Nodes = append(earlier.Nodes, nodes...)
-	} else {
-		m.NamedMetadata = append(m.NamedMetadata, ir.NamedMetadata{Name: name, Nodes: nodes, Pos: pos})
-	}
+	m.AppendNamed(name, nodes...).Pos = pos
 }
 
 func (r *Reader) readAttachment(in *ir.Instr) {

@@ -2,6 +2,8 @@ package tools
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"splinter/core/diag"
@@ -31,6 +33,12 @@ func (t *Toolbox) compile(p *lit.Process, tool string, parse func(engine.Catalog
 		return fail(p, tool, err)
 	}
 	result := t.Engine.Run(request)
+	if result.Diagnostics, err = selectRemarks(result.Diagnostics, call.RemarksFrom); err != nil {
+		return fail(p, tool, err)
+	}
+	if len(result.Log) > 0 {
+		fmt.Fprintf(p.Err, "%s", result.Log)
+	}
 	report(p, tool, &request, result.Diagnostics)
 	switch {
 	case result.Failed() || result.Abandoned:
@@ -58,4 +66,16 @@ func report(p *lit.Process, tool string, request *engine.Request, diagnostics []
 	if text.Len() > 0 {
 		fmt.Fprint(p.Err, text.String())
 	}
+}
+
+// selectRemarks drops the remarks of passes that a pattern does not match.
+func selectRemarks(diagnostics []diag.Diagnostic, pattern string) ([]diag.Diagnostic, error) {
+	if pattern == "" {
+		return diagnostics, nil
+	}
+	wanted, err := regexp.CompilePOSIX(pattern)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(diagnostics, func(d diag.Diagnostic) bool { return d.Severity == diag.Remark && !wanted.MatchString(d.Pass) }), nil
 }

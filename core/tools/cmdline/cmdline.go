@@ -3,13 +3,16 @@
 package cmdline
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"strings"
 
+	"splinter/core/diag"
 	"splinter/core/engine"
+	"splinter/core/pipeline"
 )
 
 // Call is one call of opt or llc.
@@ -18,7 +21,9 @@ type Call struct {
 	Input   string         // a file, or empty for standard input
 	Output  string         // a file, or empty for standard output
 	Discard bool           // write no output
-	Help    string         // if set, all that the call asks for
+	// RemarksFrom is a regular expression for the passes whose remarks are wanted; empty means all.
+	RemarksFrom string
+	Help        string // if set, all that the call asks for
 }
 
 // parser holds what opt and llc share: flags that fill in a request, one input and one output.
@@ -32,6 +37,15 @@ func newParser(name string) *parser {
 	p.flags.StringVar(&p.Output, "o", "", "write to this `file`; - is standard output")
 	p.flags.StringVar(&p.Request.Triple, "mtriple", "", "override the module's target `triple`")
 	p.flags.BoolVar(&p.Request.Remarks, "remarks", false, "say why passes declined to do something")
+	for _, name := range []string{"pass-remarks", "pass-remarks-missed"} {
+		p.flags.Func(name, "as -remarks, for the passes that a `regex` matches", func(pattern string) error {
+			p.Request.Remarks, p.RemarksFrom = true, pattern
+			return nil
+		})
+	}
+	p.flags.BoolVar(&p.Request.PrintAfterAll, "print-after-all", false, "print the module to standard error after every pass")
+	p.flags.BoolVar(&p.Request.TimePasses, "time-passes", false, "print the time of every pass to standard error")
+	p.flags.BoolVar(&p.Request.IgnoreOptNone, "ignore-optnone", false, "run passes on optnone functions too")
 	return p
 }
 
@@ -43,6 +57,9 @@ func Opt(catalog engine.Catalog, args []string) (Call, error) {
 	p.flags.Bool("S", false, "write text, as Splinter always does")
 	p.flags.BoolVar(&p.Discard, "disable-output", false, "write nothing")
 	p.flags.BoolVar(&p.Request.VerifyEach, "verify-each", false, "verify after every pass")
+	p.flags.BoolVar(&p.Request.StripDebug, "strip-debug", false, "drop debug info on reading")
+	p.flags.StringVar(&p.Request.DataLayout, "data-layout", "", "override the module's data `layout`")
+	p.flags.String("march", "", "accepted and not used: no pass here depends on the `architecture`")
 	var named []string
 	for _, pass := range catalog.Passes {
 		p.flags.BoolFunc(pass.Name, "add this pass to the pipeline", func(string) error {
@@ -116,13 +133,27 @@ func Parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
 	flags.SetOutput(io.Discard)
 	for {
 		if err := flags.Parse(args); err != nil {
-			return nil, fmt.Errorf("%w; try -help", err)
+			return nil, explain(flags, err)
 		}
 		if flags.NArg() == 0 {
 			return rest, nil
 		}
 		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
 	}
+}
+
+// explain adds to an error in the flags what was probably meant.
+func explain(flags *flag.FlagSet, err error) error {
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
+	if !unknown {
+		return fmt.Errorf("%w; try -help", err)
+	}
+	if lacking := pipeline.Lacking(name[1:]); lacking != nil && flags.Lookup("passes") != nil {
+		return lacking
+	}
+	var names []string
+	flags.VisitAll(func(f *flag.Flag) { names = append(names, "-"+f.Name) })
+	return fmt.Errorf("unknown flag %q%s", name, cmp.Or(diag.Suggest(name, names), "; try -help"))
 }
 
 // Usage returns a tool's help text.

@@ -29,6 +29,9 @@ func Args(request engine.Request) []string {
 	if request.VerifyEach {
 		args = append(args, verify)
 	}
+	if request.IgnoreOptNone {
+		args = append(args, "-ignore-optnone")
+	}
 	if request.Remarks {
 		args = append(args, "-remarks")
 	}
