@@ -68,6 +68,11 @@ func EncodeFloat(t ir.Type, value float64) uint64 {
 	return sign | min(uint64(exponent+bias-1)<<fraction+digits, infinity)
 }
 
+// IsSubnormal reports whether a half, bfloat, float or double is not zero and has no exponent.
+func IsSubnormal(t ir.Type, encoding uint64) bool {
+	return DecodeFloat(t, encoding) != 0 && DecodeFloat(t, encoding&^(1<<fractionBits[t]-1)) == 0
+}
+
 func floatOf(m *ir.Module, v ir.Value) float64 { return DecodeFloat(typeOf(m, v), m.Const(v).Bits) }
 
 func fromFloat(m *ir.Module, t ir.Type, value float64) ir.Value {

@@ -2,7 +2,8 @@ package eval
 
 import "splinter/core/ir"
 
-// Instr folds an instruction as if it had the given operands. It does not fold phis and calls.
+// Instr folds an instruction as if it had the given operands, for the module's data layout. It
+// does not fold phis and calls.
 func Instr(m *ir.Module, in *ir.Instr, operands []ir.Value) ir.Value {
 	for _, operand := range operands {
 		if !operand.IsConst() {
@@ -13,13 +14,15 @@ func Instr(m *ir.Module, in *ir.Instr, operands []ir.Value) ir.Value {
 	case op.IsBinary():
 		return Binary(m, op, 0, operands[0], operands[1])
 	case op.IsCast():
-		return Cast(m, op, operands[0], in.Type)
+		return castWithLayout(m, op, operands[0], in.Type)
 	case op == ir.OpICmp || op == ir.OpFCmp:
 		return Compare(m, in.Predicate(), operands[0], operands[1])
 	case op == ir.OpFNeg:
 		return Negate(m, operands[0])
 	case op == ir.OpGEP:
-		return GEP(m, in.Flags, in.ElemType, 0, operands)
+		return byteAddress(m, GEP(m, in.Flags, in.ElemType, 0, operands))
+	case op == ir.OpLoad && !in.IsVolatile():
+		return Load(m, in.Type, operands[0])
 	case op == ir.OpSelect:
 		return Select(m, operands[0], operands[1], operands[2])
 	case op == ir.OpExtractElement:

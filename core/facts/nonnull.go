@@ -99,7 +99,7 @@ func (q *Function) testRulesOutNull(test, at ir.Value, branchesCount bool) bool 
 	side := slices.Index([]ir.Predicate{ir.IntNE, ir.IntEQ}, f.Instr(test).Predicate())
 	for u := f.FirstUse(test); side >= 0 && u != ir.NoUse && q.step(); u = f.NextUse(u) {
 		user := f.User(u)
-		if side == 0 && f.IntrinsicOf(user) == ir.Assume && q.holdsAt(user, at) || branchesCount && f.Op(user) == ir.OpBr &&
+		if side == 0 && f.IntrinsicOf(user) == ir.Assume && q.HoldsAt(user, at) || branchesCount && f.Op(user) == ir.OpBr &&
 			q.EdgeDominates(f.BlockOf(user), f.Operand(user, 1+side).Block(), f.BlockOf(at)) {
 			return true
 		}
@@ -107,15 +107,16 @@ func (q *Function) testRulesOutNull(test, at ir.Value, branchesCount bool) bool 
 	return false
 }
 
-// holdsAt reports whether an assumption has run before at, or is sure to run just after.
-func (q *Function) holdsAt(assume, at ir.Value) bool {
+// HoldsAt reports whether an assumption has run before at, or is sure to run just after. It never
+// holds at its own condition, which it would otherwise fold away.
+func (q *Function) HoldsAt(assume, at ir.Value) bool {
 	const window = 15
 	f := q.F
 	if dominates := q.Dominates(assume, at); dominates || f.BlockOf(assume) != f.BlockOf(at) {
 		return dominates
 	}
 	for steps := 0; at != assume; steps++ {
-		if steps == window || MayStop(f, at) {
+		if steps == window || MayStop(f, at) || steps == 0 && at == f.Operand(assume, 0) {
 			return false
 		}
 		at = f.SkipDebug(f.Next(at))

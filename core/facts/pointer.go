@@ -87,6 +87,19 @@ func StripOffsets(f *ir.Function, v ir.Value) (base ir.Value, offset int64) {
 	return base, offset
 }
 
+// SplitAddress is StripOffsets through getelementptr alone. It also returns the flags that all the steps share.
+func SplitAddress(f *ir.Function, v ir.Value) (base ir.Value, offset int64, flags ir.Flags) {
+	flags = ir.FlagsInBounds | ir.FlagNUW
+	for i, o := 0, operationOf(f, v); i < maxChain && o.op == ir.OpGEP; i, o = i+1, operationOf(f, v) {
+		step, ok := eval.GEPOffset(f.Module, o.elemType, o.operands[1:])
+		if !ok {
+			break
+		}
+		v, offset, flags = o.operands[0], offset+step, flags&o.flags
+	}
+	return v, offset, flags
+}
+
 // AllocaSize returns the bytes that an alloca reserves, if that is a constant.
 func AllocaSize(f *ir.Function, alloca ir.Value) (size uint64, ok bool) {
 	m, t := f.Module, f.Instr(alloca).ElemType

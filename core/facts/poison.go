@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"splinter/core/eval"
-	"splinter/core/intrinsic"
 	"splinter/core/ir"
 )
 
@@ -33,7 +32,7 @@ func (q *Function) neverPoison(v ir.Value, at ir.Block, depth int) bool {
 	if op := f.Op(v); !q.step() || op == ir.OpAlloca || op == ir.OpFreeze {
 		return op == ir.OpAlloca || op == ir.OpFreeze
 	}
-	return q.operandsNeverPoison(v, at, depth+1) || v.IsLocal() && (poisonWouldTrap(f, v) || q.wasBranchedOn(v, at))
+	return q.operandsNeverPoison(v, at, depth+1) || v.IsLocal() && (PoisonWouldTrap(f, v) || q.wasBranchedOn(v, at))
 }
 
 func isPlainConstant(m *ir.Module, v ir.Value) bool {
@@ -114,19 +113,21 @@ func spreadsPoison(f *ir.Function, v ir.Value, i int) bool {
 	case ir.OpICmp, ir.OpFCmp, ir.OpGEP, ir.OpFNeg:
 		return true
 	case ir.OpCall:
-		return f.IntrinsicOf(v) == ir.OtherIntrinsic &&
-			slices.Contains(strictIntrinsics, intrinsic.BaseName(f.Module.Str(f.CalledFunction(v).Name)))
+		return IsStrictIntrinsic(IntrinsicName(f, v))
 	default:
 		return op.IsBinary() || op.IsCast()
 	}
 }
 
+// IsStrictIntrinsic reports whether poison in any argument makes an intrinsic's result poison.
+func IsStrictIntrinsic(name string) bool { return slices.Contains(strictIntrinsics, name) }
+
 var strictIntrinsics = []string{
-	"llvm.sadd.with.overflow", "llvm.ssub.with.overflow", "llvm.smul.with.overflow",
-	"llvm.uadd.with.overflow", "llvm.usub.with.overflow", "llvm.umul.with.overflow",
-	"llvm.ctpop", "llvm.ctlz", "llvm.cttz", "llvm.abs", "llvm.smax", "llvm.smin", "llvm.umax", "llvm.umin",
-	"llvm.scmp", "llvm.ucmp", "llvm.bitreverse", "llvm.bswap",
-	"llvm.sadd.sat", "llvm.ssub.sat", "llvm.sshl.sat", "llvm.uadd.sat", "llvm.usub.sat", "llvm.ushl.sat",
+	"sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow",
+	"uadd.with.overflow", "usub.with.overflow", "umul.with.overflow",
+	"ctpop", "ctlz", "cttz", "abs", "smax", "smin", "umax", "umin",
+	"scmp", "ucmp", "bitreverse", "bswap",
+	"sadd.sat", "ssub.sat", "sshl.sat", "uadd.sat", "usub.sat", "ushl.sat",
 }
 
 // trapsOnPoison reports whether poison in operand i is undefined behaviour.
@@ -145,8 +146,8 @@ func trapsOnPoison(f *ir.Function, v ir.Value, i int) bool {
 	return false
 }
 
-// poisonWouldTrap reports whether the instructions sure to run soon after v would be undefined if v were poison.
-func poisonWouldTrap(f *ir.Function, v ir.Value) bool {
+// PoisonWouldTrap reports whether the instructions sure to run soon after v would be undefined if v were poison.
+func PoisonWouldTrap(f *ir.Function, v ir.Value) bool {
 	const window = 31
 	var buffer [window + 1]ir.Value
 	poisoned := append(buffer[:0], v)

@@ -8,8 +8,10 @@ import (
 	"splinter/core/pass"
 	"splinter/core/passes/dce"
 	"splinter/core/passes/debugify"
+	"splinter/core/passes/earlycse"
 	"splinter/core/passes/globaldce"
 	"splinter/core/passes/promote"
+	"splinter/core/passes/simplify"
 	"splinter/core/passes/sroa"
 )
 
@@ -42,6 +44,17 @@ var Passes = []Pass{
 		Name:    "dce",
 		Summary: "erase unused instructions that have no effect",
 		New:     func(*ir.Module, Options) pass.Function { return &dce.Eraser{} },
+	},
+	{
+		Name:    "instsimplify",
+		Summary: "replace instructions by constants or by values that exist already",
+		New:     func(*ir.Module, Options) pass.Function { return &simplify.Pass{} },
+	},
+	{
+		Name:    "early-cse",
+		Title:   "EarlyCSE",
+		Summary: "reuse equal computations and loads, and forward stores",
+		New:     func(*ir.Module, Options) pass.Function { return &earlycse.Pass{} },
 	},
 	{
 		Name:      "globaldce",

@@ -1,0 +1,71 @@
+package simplify
+
+import (
+	"splinter/core/facts"
+	"splinter/core/ir"
+	"splinter/core/pass"
+	"splinter/core/passes/dce"
+)
+
+// Pass is instsimplify. It replaces each instruction of a reachable block that simplifies, goes on
+// to the users of those, and erases what is trivially dead. It leaves the control flow as it is.
+type Pass struct {
+	facts  facts.Function
+	eraser dce.Eraser
+	dead   []ir.Value
+	// queue holds the users of replaced values that are to be looked at again, and queued the same as a set.
+	queue  []ir.Value
+	queued ir.Set[ir.Value]
+}
+
+// Run simplifies one function.
+func (p *Pass) Run(_ *pass.Context, f *ir.Function) {
+	p.facts.Reset(f)
+	p.queued.Clear()
+	for b := range f.Blocks() {
+		if p.isReachable(b) {
+			for v := range f.Instrs(b) {
+				p.visit(v)
+			}
+			p.eraseDead()
+		}
+	}
+	for i := 0; i < len(p.queue); i++ {
+		v := p.queue[i]
+		if p.queued.Delete(v); f.Op(v) != ir.OpNone && p.isReachable(f.BlockOf(v)) {
+			p.visit(v)
+			p.eraseDead()
+		}
+	}
+	p.queue = p.queue[:0]
+}
+
+func (p *Pass) isReachable(b ir.Block) bool {
+	return b == p.facts.F.Entry() || p.facts.Tree().Reachable(b)
+}
+
+func (p *Pass) visit(v ir.Value) {
+	f := p.facts.F
+	if f.HasUses(v) {
+		simpler := WithFacts(&p.facts, v)
+		if simpler == ir.NoValue {
+			return
+		}
+		for u := range f.Uses(v) {
+			if p.queued.Add(f.User(u)) {
+				p.queue = append(p.queue, f.User(u))
+			}
+		}
+		f.ReplaceAllUses(v, simpler)
+	}
+	if facts.IsRemovable(f, v) {
+		p.dead = append(p.dead, v)
+	}
+}
+
+func (p *Pass) eraseDead() {
+	for i := len(p.dead) - 1; i >= 0; i-- {
+		p.eraser.EraseIfDead(p.facts.F, p.dead[i])
+	}
+	p.dead = p.dead[:0]
+}
