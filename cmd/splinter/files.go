@@ -26,6 +26,24 @@ func (disk) ReadFile(path string) (string, error) {
 	return tools.ReadAll(file, info.Size())
 }
 
+// Tests leaves out the folders that lit does: Inputs and Output.
+func (disk) Tests(root string) (tests []string, err error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}, err
+	}
+	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch extension := filepath.Ext(path); {
+		case err != nil:
+		case entry.IsDir() && (entry.Name() == "Inputs" || entry.Name() == "Output"):
+			return fs.SkipDir
+		case !entry.IsDir() && (extension == ".ll" || extension == ".sil"):
+			tests = append(tests, filepath.Join(root, path))
+		}
+		return err
+	})
+	return tests, err
+}
+
 // WriteFile replaces a regular file in one step, so that a failure never leaves half of one.
 func (disk) WriteFile(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {

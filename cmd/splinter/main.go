@@ -32,6 +32,8 @@ var commands = []command{
 	{"llc", "lower LLVM IR to a target", tool((*tools.Toolbox).Llc)},
 	{"link", "print a link that opens a file in the playground", link},
 	{"open", "print the source in a link", open},
+	{"FileCheck", "match text against CHECK lines", tool((*tools.Toolbox).FileCheck)},
+	{"lit", "run tests by their RUN lines", tool((*tools.Toolbox).Lit)},
 	{"serve", "serve the playground on this machine", func(args []string, s streams) int { return serve(args, s.out, s.err) }},
 }
 

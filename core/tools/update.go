@@ -1,0 +1,206 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"splinter/core/diag"
+	"splinter/core/engine"
+	"splinter/core/lit"
+	"splinter/core/lit/autocheck"
+	"splinter/core/tools/cmdline"
+)
+
+// ErrAbandoned says that yield stopped the work.
+var ErrAbandoned = errors.New("the run was abandoned")
+
+// UpdateChecks returns source as a test of the given pipeline and target, with CHECK lines for the
+// current output. If no RUN line checks those settings, it changes the first usable one, or adds
+// one. It takes the engine, not an output, because other RUN lines may share the CHECK lines.
+// The updated RUN lines pass, and updating again changes nothing. Yield may be nil.
+func UpdateChecks(compiler *engine.Engine, source, passes, target string, yield func() bool) (string, error) {
+	t := Toolbox{Engine: compiler, Yield: yield}
+	request := engine.Request{Passes: passes, Target: target}
+	// The RUN line fails where the engine does, and then the engine's words are the clearest.
+	trial := request
+	trial.Source, trial.Yield = source, yield
+	result := compiler.Run(trial)
+	if result.Abandoned {
+		return "", ErrAbandoned
+	}
+	if result.Failed() {
+		return "", firstError(result.Diagnostics)
+	}
+	return t.refreshChecks(cmdline.TestName, withRunLine(source, request))
+}
+
+func firstError(diagnostics []diag.Diagnostic) error {
+	d := &diagnostics[slices.IndexFunc(diagnostics, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })]
+	if d.Line == 0 {
+		return d
+	}
+	return fmt.Errorf("line %d: %w", d.Line, d)
+}
+
+// checksOutput reports whether a line is just a pipe from opt or llc into FileCheck.
+func checksOutput(line *lit.Line) bool {
+	count := cmdline.Compilers(line)
+	if count == 0 || count != len(line.Commands)-1 || line.Commands[count].Program != "FileCheck" {
+		return false
+	}
+	return line.Commands[count-1].Then == "|" && line.Commands[count].Then == "" && !slices.ContainsFunc(line.Commands, func(c lit.Command) bool {
+		return c.Nots > 0 || slices.Contains(c.Args, "-disable-output") || slices.Contains(c.Args, "--disable-output")
+	})
+}
+
+func withRunLine(source string, request engine.Request) string {
+	script := lit.Parse(cmdline.TestName, source)
+	var first *lit.Line
+	var old engine.Request
+	for i := range script.Lines {
+		line := &script.Lines[i]
+		has, err := cmdline.LineRequest(script, line)
+		switch {
+		case err != nil || !checksOutput(line):
+		case has.Passes == request.Passes && cmdline.TargetOf(has) == request.Target:
+			return source
+		case first == nil:
+			first, old = line, has
+		}
+	}
+	lines, newline := slices.Collect(strings.Lines(source)), autocheck.Newline(source)
+	if first == nil {
+		at, command := 0, cmdline.RunCommand(request)+" | FileCheck %s"
+		if len(script.Lines) > 0 {
+			// Other RUN lines keep their CHECK lines.
+			at, command = script.Lines[0].First-1, command+" --check-prefix="+freshPrefix(source)
+		}
+		return strings.Join(slices.Insert(lines, at, "; RUN: "+command+newline), "")
+	}
+	if cmdline.TargetOf(old) == request.Target {
+		old.Passes = request.Passes
+		request = old
+	}
+	lead, _, _ := strings.Cut(lines[first.First-1], "RUN:")
+	pipe := first.Text[first.Commands[len(first.Commands)-2].End:]
+	return strings.Join(slices.Replace(lines, first.First-1, first.Last, lead+"RUN: "+cmdline.RunCommand(request)+" "+pipe+newline), "")
+}
+
+// freshPrefix returns a prefix that source does not hold.
+func freshPrefix(source string) string {
+	prefix := "CHECK"
+	for i := 2; strings.Contains(source, prefix); i++ {
+		prefix = "CHECK" + strconv.Itoa(i)
+	}
+	return prefix
+}
+
+// refreshChecks rewrites the CHECK lines of the RUN lines that check an output.
+func (t *Toolbox) refreshChecks(name, source string) (string, error) {
+	// Each round but the last gives one more RUN line a prefix of its own.
+	for {
+		lines, runs, err := t.collectRuns(lit.Parse(name, source))
+		if err != nil {
+			return "", err
+		}
+		updated, err := autocheck.Update(source, runs)
+		if conflict := (*autocheck.Conflict)(nil); errors.As(err, &conflict) {
+			source = withOwnPrefix(source, lines[conflict.Run], &runs[conflict.Run])
+			continue
+		}
+		if err != nil {
+			return "", err
+		}
+		return t.confirm(lit.Parse(name, updated))
+	}
+}
+
+func withOwnPrefix(source string, line *lit.Line, run *autocheck.Run) string {
+	flag := " --check-prefixes="
+	if len(run.Options.Prefixes) == 0 {
+		flag += "CHECK,"
+	}
+	lines := slices.Collect(strings.Lines(source))
+	last := lines[line.Last-1]
+	end := len(strings.TrimRight(last, " \t\r\n"))
+	lines[line.Last-1] = last[:end] + flag + freshPrefix(source+"CHECK") + last[end:]
+	return strings.Join(lines, "")
+}
+
+// collectRuns runs a test, and returns the lines that check an output, each with that output.
+func (t *Toolbox) collectRuns(script *lit.Script) (lines []*lit.Line, runs []autocheck.Run, err error) {
+	r := t.newTestRunner(script)
+	foreign := map[string]int{} // the prefixes of other RUN lines, with one such line
+	cause := "no RUN line pipes opt or llc into FileCheck %s"
+	for i := range script.Lines {
+		line := &script.Lines[i]
+		output, failure := r.output(line)
+		if r.abandoned {
+			return nil, nil, ErrAbandoned
+		}
+		if failure != "" {
+			cause = fmt.Sprintf("line %d: %s", line.First, failure)
+		}
+		for _, call := range r.calls {
+			if output != "" {
+				lines, runs = append(lines, line), append(runs, autocheck.Run{Options: call.Options, Output: output})
+				continue
+			}
+			for _, prefix := range call.CheckPrefixes() {
+				foreign[prefix] = line.First
+			}
+		}
+	}
+	for i := range runs {
+		for _, prefix := range runs[i].Options.CheckPrefixes() {
+			if other := foreign[prefix]; other > 0 {
+				return nil, nil, fmt.Errorf("line %d: the prefix %s also serves line %d, whose checks Splinter cannot write", lines[i].First, prefix, other)
+			}
+		}
+	}
+	if len(runs) == 0 {
+		return nil, nil, errors.New(cause)
+	}
+	return lines, runs, nil
+}
+
+// output runs a line, and returns what its compilers give to FileCheck, if it is such a line and they succeed.
+func (r *testRunner) output(line *lit.Line) (output, failure string) {
+	if !checksOutput(line) {
+		r.runLine(line)
+		return "", ""
+	}
+	// FileCheck stops short of its input if the old directives are faulty, so the compilers run without it.
+	compilers := *line
+	compilers.Commands = slices.Clone(line.Commands[:len(line.Commands)-1])
+	last := &compilers.Commands[len(compilers.Commands)-1]
+	last.Then = ""
+	result := r.runLine(&compilers)
+	r.parseCalls(line)
+	if !result.Passed {
+		return "", describeFailure(result)
+	}
+	return result.Output, ""
+}
+
+// confirm runs the updated lines, whose flags may ask for what no fresh CHECK lines can give.
+func (t *Toolbox) confirm(script *lit.Script) (string, error) {
+	lines, _, err := t.collectRuns(script)
+	r := t.newTestRunner(script)
+	for i := 0; i < len(script.Lines) && err == nil; i++ {
+		line := &script.Lines[i]
+		switch result := r.runLine(line); {
+		case r.abandoned:
+			err = ErrAbandoned
+		case !result.Passed && slices.Contains(lines, line):
+			err = fmt.Errorf("line %d would fail even with fresh CHECK lines: %s", line.First, describeFailure(result))
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	return script.Source, nil
+}
