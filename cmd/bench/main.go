@@ -28,6 +28,7 @@ type section struct {
 
 var sections = []section{
 	{"native", printNative},
+	{"passes", printPasses},
 	{"node", func() error { return printWasm("node", "Node") }},
 	{"chromium", func() error { return printWasm("chromium", "Chromium") }},
 	{"typing", printTyping},

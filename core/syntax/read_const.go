@@ -293,7 +293,7 @@ func (r *Reader) readConstantGEP(flags ir.Flags, pos diag.Pos) ir.Value {
 	return eval.GEP(m, flags, source, inrange, operands)
 }
 
-// readConstantVectorOp folds an operation on constant vectors. It is NoValue if that cannot be done.
+// readConstantVectorOp reads an operation on constant vectors. It is NoValue for bad operands, or a shuffle that does not fold.
 func (r *Reader) readConstantVectorOp(op ir.Op) ir.Value {
 	m := r.Module
 	if op == ir.OpShuffleVector {
@@ -309,13 +309,20 @@ func (r *Reader) readConstantVectorOp(op ir.Op) ir.Value {
 	if !eval.ValidVectorOp(m, op, operands, func(v ir.Value) ir.Type { return m.Const(v).Type }) {
 		return ir.NoValue
 	}
+	t := m.Const(operands[0]).Type
+	var folded ir.Value
 	switch op {
 	case ir.OpExtractElement:
-		return eval.ExtractElement(m, operands[0], operands[1])
+		folded, t = eval.ExtractElement(m, operands[0], operands[1]), m.Scalar(t)
 	case ir.OpInsertElement:
-		return eval.InsertElement(m, operands[0], operands[1], operands[2])
+		folded = eval.InsertElement(m, operands[0], operands[1], operands[2])
+	default:
+		return eval.ShuffleVector(m, operands[0], operands[1], operands[2])
 	}
-	return eval.ShuffleVector(m, operands[0], operands[1], operands[2])
+	if folded == ir.NoValue {
+		return m.NewConst(ir.Constant{Kind: ir.ConstExpr, Op: op, Type: t}, operands...)
+	}
+	return folded
 }
 
 // readScalableSplat reads the operands of a shuffle that spreads an element inserted at lane 0, if they stand here.

@@ -39,7 +39,7 @@ var fieldKinds = map[string]kinds{
 	"retainedNodes":  listOf | 1<<ir.DILocalVariable | 1<<ir.DILabel | 1<<ir.DIImportedEntity,
 	"enums":          listOf | 1<<ir.DICompositeType, "retainedTypes": listOf | types | 1<<ir.DISubprogram,
 	"globals": listOf | 1<<ir.DIGlobalVariableExpression, "imports": listOf | 1<<ir.DIImportedEntity,
-	"DIModule.scope": anyItem, "DICompileUnit.file": 1 << ir.DIFile, "DISubprogram.type": null | 1<<ir.DISubroutineType,
+	"DIModule.scope": anyItem, "DIModule.file": anyItem, "DICompileUnit.file": 1 << ir.DIFile, "DISubprogram.type": null | 1<<ir.DISubroutineType,
 	"DISubprogram.declaration": null | 1<<ir.DISubprogram, "DIGlobalVariable.declaration": null | 1<<ir.DIDerivedType,
 	"DILocalVariable.type": null | types&^(1<<ir.DISubroutineType), "DILocalVariable.scope": localScopes, "DILabel.scope": localScopes,
 	"DILocation.scope": localScopes, "DILexicalBlock.scope": localScopes, "DILexicalBlockFile.scope": localScopes,

@@ -96,7 +96,8 @@ func (k *maker) describe(f *ir.Function) {
 	if end := terminating(f, f.Entry()); variables == nil {
 		variables = append(variables, k.addVariable(f, m.Int(ir.I32, 0), end, end))
 	}
-	m.NodeOperands(subprogram)[ir.DISubprogram.FieldIndex("retainedNodes")] = m.Tuple(variables...)
+	retained := m.Tuple(variables...) // first, since a new node may move the operands of all others
+	m.NodeOperands(subprogram)[ir.DISubprogram.FieldIndex("retainedNodes")] = retained
 }
 
 // terminating returns the first instruction of a block that nothing may come after but its terminator.
@@ -138,7 +139,7 @@ var (
 
 // addVariable makes a variable on the line of the instruction origin, and a record that gives it a value.
 func (k *maker) addVariable(f *ir.Function, value, origin, before ir.Value) ir.MD {
-	const unsigned = 8
+	const unsigned = 7
 	m, in, bits := k.m, *f.Instr(origin), 8*k.m.AllocSize(f.TypeOf(value))
 	var storage [16]ir.MD
 	t := storage[:len(ir.DIBasicType.Schema().Fields)]
