@@ -11,6 +11,7 @@ import (
 	"splinter/core/passes/earlycse"
 	"splinter/core/passes/globaldce"
 	"splinter/core/passes/promote"
+	"splinter/core/passes/scalarrepl"
 	"splinter/core/passes/simplify"
 	"splinter/core/passes/sroa"
 )
@@ -39,6 +40,18 @@ var Passes = []Pass{
 				DecomposeStructs: shader || options.Has("decompose-structs"),
 			})
 		},
+	},
+	{
+		Name:    "scalarrepl",
+		Summary: "LLVM's earlier SROA: split allocas by their type, and turn unions into integers",
+		Options: scalarreplOptions,
+		New:     func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, false) },
+	},
+	{
+		Name:    "scalarrepl-ssa",
+		Summary: "scalarrepl, reusing the phis that are there",
+		Options: scalarreplOptions,
+		New:     func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, true) },
 	},
 	{
 		Name:    "dce",
@@ -74,6 +87,19 @@ var Passes = []Pass{
 	{Name: "verify", Summary: "check the rules of the language"},
 }
 
+var scalarreplOptions = []Option{
+	{Name: "max-bytes=N", Summary: "split no larger alloca (128 by default)"},
+	{Name: "max-elements=N", Summary: "split no struct or array of more elements (32 by default)"},
+}
+
+func newScalarrepl(options Options, reusePhis bool) pass.Function {
+	return scalarrepl.New(scalarrepl.Options{
+		MaxBytes:    options.Number("max-bytes", scalarrepl.DefaultMaxBytes),
+		MaxElements: options.Number("max-elements", scalarrepl.DefaultMaxElements),
+		ReusePhis:   reusePhis,
+	})
+}
+
 // Preset is a pipeline that is worth a place in a menu.
 type Preset struct{ Passes, Summary string }
 
@@ -84,6 +110,7 @@ var Presets = []Preset{
 	{"sroa", "SROA"},
 	{"sroa<preserve-cfg>", "SROA, keeping the CFG"},
 	{"sroa<decompose-structs>", "SROA and struct decomposition"},
+	{"scalarrepl", "The earlier SROA"},
 }
 
 // Find returns the pass with a name, or nil.

@@ -34,17 +34,17 @@ func (p *mem2reg) Run(c *pass.Context, f *ir.Function) {
 	for len(p.batch) > 0 {
 		p.batch = slices.DeleteFunc(p.batch, func(alloca ir.Value) bool { return Obstacle(f, alloca) != ir.NoValue })
 		p.promoter.Promote(c, p.batch)
-		p.batch = p.appendReleased(p.batch[:0])
+		p.batch = p.promoter.AppendReleased(p.batch[:0])
 	}
 	if c.WantRemarks {
-		explain(c, f)
+		new(Blames).Explain(c, f)
 	}
 }
 
-// appendReleased appends, in order, the allocas whose address was stored in one that is now gone.
-func (p *mem2reg) appendReleased(allocas []ir.Value) []ir.Value {
-	q := &p.promoter.Facts
-	for _, pointer := range p.promoter.released {
+// AppendReleased appends, in order, the allocas whose address was stored in one that was just promoted.
+func (p *Promoter) AppendReleased(allocas []ir.Value) []ir.Value {
+	q := &p.Facts
+	for _, pointer := range p.released {
 		if v := facts.StripCasts(q.F, pointer); q.F.Op(v) == ir.OpAlloca && q.F.BlockOf(v) == q.F.Entry() {
 			allocas = append(allocas, v)
 		}

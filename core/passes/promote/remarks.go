@@ -7,18 +7,47 @@ import (
 	"splinter/core/pass"
 )
 
-// OutsideEntry is the reason why neither mem2reg nor SROA looks at an alloca in a later block.
-const OutsideEntry = "it is not in the entry block"
+// Reasons that the passes which split allocas share.
+const (
+	HasCount          = "it has an element count, and only an alloca of one value is split"
+	HasNoSize         = "it has no bytes to split"
+	HasVariableLength = "the length of this call is not constant"
+)
 
-func explain(c *pass.Context, f *ir.Function) {
-	for b := range f.Blocks() {
-		for v := range f.Instrs(b) {
-			switch {
-			case f.Op(v) != ir.OpAlloca:
-			case b != f.Entry():
-				Remark(c, f, v, f.Instr(v).Pos, OutsideEntry)
-			default:
-				user := Obstacle(f, v)
+// Blames holds the latest finding against each alloca. That outlives the instruction at fault, which may be rewritten.
+type Blames struct{ found ir.Table[ir.Value, blame] }
+
+type blame struct {
+	pos    diag.Pos
+	reason string
+}
+
+// Clear forgets all findings.
+func (b *Blames) Clear() { b.found.Clear() }
+
+// Set blames an instruction, unless that is NoValue. With no reason, the instruction says it all.
+func (b *Blames) Set(c *pass.Context, f *ir.Function, alloca, culprit ir.Value, reason string) {
+	if !c.WantRemarks || culprit == ir.NoValue {
+		return
+	}
+	if reason == "" {
+		reason = Reason(f, alloca, culprit)
+	}
+	b.found.Set(alloca, blame{f.Instr(culprit).Pos, reason})
+}
+
+// Explain makes a remark for each alloca that is left.
+func (b *Blames) Explain(c *pass.Context, f *ir.Function) {
+	for block := range f.Blocks() {
+		for v := range f.Instrs(block) {
+			if f.Op(v) != ir.OpAlloca {
+				continue
+			}
+			if found := b.found.Get(v); found.reason != "" {
+				Remark(c, f, v, found.pos, found.reason)
+			} else if block != f.Entry() {
+				Remark(c, f, v, f.Instr(v).Pos, "it is not in the entry block")
+			} else if user := Obstacle(f, v); user != ir.NoValue {
 				Remark(c, f, v, f.Instr(user).Pos, Reason(f, v, user))
 			}
 		}

@@ -193,7 +193,7 @@ func (s *splitter) unfold(gep ir.Value) ir.Value {
 		s.b.MoveTo(choice)
 		result = s.b.Phi(in.Type, f.Name(choice), ".sroa.phi")
 		s.b.MoveTo(f.Last(f.Entry()))
-		s.fillPhi(result, choice, func(v ir.Value, _ ir.Block) ir.Value { return offset(v, choice) })
+		s.speculator.FillPhi(f, result, choice, func(v ir.Value, _ ir.Block) ir.Value { return offset(v, choice) })
 	} else {
 		onTrue, onFalse := s.m.Int(f.TypeOf(choice), 1), s.m.Zero(f.TypeOf(choice))
 		if f.Op(choice) == ir.OpSelect {

@@ -6,6 +6,7 @@ import (
 	"splinter/core/facts"
 	"splinter/core/ir"
 	"splinter/core/irbuild"
+	"splinter/core/passes/promote"
 )
 
 // speculation turns an access through a choice of pointers into a choice between accesses.
@@ -16,8 +17,8 @@ type speculation struct {
 	// phis and selects are to be rewritten once the alloca is split.
 	phis, selects worklist
 	// safeArms holds, for a load of a select, whether it may be done always on the true and on the false pointer.
-	safeArms ir.Table[ir.Value, [2]bool]
-	fromEdge ir.Table[ir.Block, ir.Value]
+	safeArms   ir.Table[ir.Value, [2]bool]
+	speculator promote.Speculator
 }
 
 // planSpeculation queues the chosen phis and selects if all can be rewritten.
@@ -41,52 +42,11 @@ func (s *splitter) planSpeculation(home ir.Value) bool {
 func (s *splitter) speculationObstacle(v ir.Value) (culprit ir.Value, why reason) {
 	switch {
 	case s.phis.has(v) || s.selects.has(v) && !s.PreserveCFG:
-		return ir.NoValue, 0
+		return ir.NoValue, ""
 	case s.f.Op(v) == ir.OpPhi:
-		return s.phiObstacle(v)
+		return promote.PhiObstacle(s.f, v)
 	}
 	return s.selectObstacle(v)
-}
-
-// phiObstacle requires loads of one type at the top of the phi's block, which can be done on each edge instead.
-func (s *splitter) phiObstacle(phi ir.Value) (culprit ir.Value, why reason) {
-	f := s.f
-	t, align, loads := ir.NoType, ir.NoAlign, 0
-	for u := range f.Uses(phi) {
-		in := f.Instr(f.User(u))
-		if in.Op != ir.OpLoad || !in.IsSimple() || f.BlockOf(f.User(u)) != f.BlockOf(phi) || t != ir.NoType && t != in.Type {
-			return f.User(u), followsPhi
-		}
-		t, align, loads = in.Type, max(align, in.Align), loads+1
-	}
-	if loads == 0 {
-		return phi, followsPhi
-	}
-	for v := phi; loads > 0; v = f.Next(v) {
-		if facts.MayWrite(f, v) {
-			return v, writesBeforeLoad
-		}
-		if f.Op(v) == ir.OpLoad && f.Operand(v, 0) == phi {
-			loads--
-		}
-	}
-	for entries := f.Operands(phi); len(entries) > 0; entries = entries[2:] {
-		exit := f.Last(entries[1].Block())
-		if exit == entries[0] || facts.HasSideEffects(f, exit) || !hasOneSuccessor(f, exit) && !facts.CanLoadBefore(f, exit, entries[0], t, align) {
-			return phi, mayTrap
-		}
-	}
-	return ir.NoValue, 0
-}
-
-func hasOneSuccessor(f *ir.Function, exit ir.Value) bool {
-	count := 0
-	for range f.Successors(f.BlockOf(exit)) {
-		if count++; count > 1 {
-			return false
-		}
-	}
-	return true
 }
 
 // accessThrough returns the user of a select, or that of a bitcast in between.
@@ -116,20 +76,20 @@ func (s *splitter) selectObstacle(choice ir.Value) (culprit ir.Value, why reason
 		}
 		s.safeArms.Set(access, safe)
 	}
-	return ir.NoValue, 0
+	return ir.NoValue, ""
 }
 
 func (s *splitter) speculate() {
 	f := s.f
 	s.b.Prefix = ""
 	for phi := s.phis.pop(); phi != ir.NoValue; phi = s.phis.pop() {
-		s.speculatePhi(phi)
+		s.speculator.LoadOnEdges(f, phi, ".sroa")
 	}
 	for choice := s.selects.pop(); choice != ir.NoValue; choice = s.selects.pop() {
 		for f.HasUses(choice) {
 			user, access := f.User(f.FirstUse(choice)), s.accessThrough(f.FirstUse(choice))
 			if safe := s.safeArms.Get(access); safe[0] && safe[1] {
-				s.loadBothArms(choice, access)
+				promote.LoadBothArms(f, choice, access, ".sroa")
 			} else {
 				s.branchOnSelect(choice, access, safe)
 			}
@@ -138,42 +98,6 @@ func (s *splitter) speculate() {
 		}
 		f.Erase(choice)
 	}
-}
-
-// fillPhi gives a phi an entry for each of another's. Repeated edges from one block share a value.
-func (s *splitter) fillPhi(phi, like ir.Value, valueFor func(old ir.Value, from ir.Block) ir.Value) {
-	f := s.f
-	s.fromEdge.Clear()
-	for i := 0; i < len(f.Operands(like)); i += 2 {
-		from := f.Operand(like, i+1).Block()
-		if !s.fromEdge.Has(from) {
-			s.fromEdge.Set(from, valueFor(f.Operand(like, i), from))
-		}
-		f.AddIncoming(phi, s.fromEdge.Get(from), from)
-	}
-}
-
-func (s *splitter) speculatePhi(phi ir.Value) {
-	f := s.f
-	model := *f.Instr(f.User(f.FirstUse(phi)))
-	s.b.MoveTo(phi)
-	merged := s.b.Phi(model.Type, f.Name(phi), ".sroa.speculated")
-	for f.HasUses(phi) {
-		load := f.User(f.FirstUse(phi))
-		f.ReplaceAllUses(load, merged)
-		f.Erase(load)
-	}
-	s.fillPhi(merged, phi, func(pointer ir.Value, from ir.Block) ir.Value {
-		s.b.MoveTo(f.Last(from))
-		return s.loadLike(&model, pointer, f.Name(phi), ".sroa.speculate.load.", f.Name(from.Value()))
-	})
-	f.Erase(phi)
-}
-
-func (s *splitter) loadLike(model *ir.Instr, pointer ir.Value, name ...string) ir.Value {
-	load := s.b.Load(model.Type, pointer, model.Align, name...)
-	irbuild.KeepAliasMetadata(s.f, load, model.Attach, 0, 0)
-	return load
 }
 
 // selectLike makes a select on the first operand of another instruction, with its branch weights.
@@ -191,14 +115,6 @@ func (s *splitter) selectLike(model, onTrue, onFalse ir.Value, name ...string) i
 func (s *splitter) isProfiled() bool {
 	fields := s.m.NodeOperands(s.m.Attached(s.f.Global.Attach, ir.MDProf))
 	return len(fields) > 1 && !s.m.IsZero(fields[1].Const())
-}
-
-func (s *splitter) loadBothArms(choice, load ir.Value) {
-	f, model, name := s.f, *s.f.Instr(load), s.f.Name(load)
-	s.b.MoveTo(load)
-	onTrue := s.loadLike(&model, f.Operand(choice, 1), name, ".sroa.speculate.load.true")
-	onFalse := s.loadLike(&model, f.Operand(choice, 2), name, ".sroa.speculate.load.false")
-	f.ReplaceAllUses(load, s.selectLike(choice, onTrue, onFalse, name, ".sroa.speculated"))
 }
 
 // branchOnSelect does an access in a block of its own for each pointer, but before the branch for one that is safe.

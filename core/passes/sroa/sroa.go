@@ -60,7 +60,7 @@ type splitter struct {
 	changed bool
 	// vscale is zero unless the function fixes it.
 	vscale uint64
-	blames ir.Table[ir.Value, blame]
+	blames promote.Blames
 
 	shortcut
 	pointerWalk
@@ -105,7 +105,7 @@ func (s *splitter) Run(c *pass.Context, f *ir.Function) {
 		s.promoter.Debug.RemoveRedundant()
 	}
 	if c.WantRemarks {
-		s.explain()
+		s.blames.Explain(c, f)
 	}
 }
 
@@ -166,11 +166,11 @@ func (s *splitter) hasFixedSize(alloca ir.Value) bool {
 	t := s.f.Instr(alloca).ElemType
 	switch count, _ := s.m.UintOf(s.f.Operand(alloca, 0)); {
 	case count != 1:
-		s.blame(alloca, alloca, hasCount)
+		s.blame(alloca, alloca, promote.HasCount)
 	case s.m.IsScalable(t):
 		s.blame(alloca, promote.Obstacle(s.f, alloca), byUser)
 	case s.m.AllocSize(t) == 0:
-		s.blame(alloca, alloca, hasNoSize)
+		s.blame(alloca, alloca, promote.HasNoSize)
 	default:
 		return true
 	}
