@@ -38,7 +38,15 @@ func (e *Engine) Catalog() Catalog {
 }
 
 // Run does one request. It never panics: a fault of its own becomes an error that names the pass and the function.
-func (e *Engine) Run(request Request) (result Result) {
+func (e *Engine) Run(request Request) Result {
+	result := e.runStrictly(request)
+	if request.Repair && blamesText(&result) {
+		result, _ = e.runRepaired(request, result)
+	}
+	return result
+}
+
+func (e *Engine) runStrictly(request Request) (result Result) {
 	request.FileName = cmp.Or(request.FileName, "<stdin>")
 	j := &job{Request: request, targets: e.targets}
 	j.c = pass.Context{Diagnostics: &diag.List{}, WantRemarks: request.Remarks, VerifyEach: request.VerifyEach, IgnoreOptNone: request.IgnoreOptNone, Poll: request.Yield}

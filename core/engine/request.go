@@ -1,6 +1,9 @@
 package engine
 
-import "splinter/core/diag"
+import (
+	"splinter/core/diag"
+	"splinter/core/paste"
+)
 
 // MaxSourceBytes is the largest input that the engine reads.
 const MaxSourceBytes = 512 << 20
@@ -45,15 +48,12 @@ type Result struct {
 
 	Repairs  []Repair // what Request.Repair did, in source order
 	Repaired string   // the text that was read in place of the source; empty if that needed no repair
-	Choices  []string // the sides of a diff or the dumps of a log
+	Choices  []string // the sides of a diff, the dumps of a log or the snippets of a report
 	Choice   string   // the one that was taken
 }
 
 // Repair is one change made to pasted text.
-type Repair struct {
-	Line    int // of the source, from 1
-	Message string
-}
+type Repair = paste.Repair
 
 // Failed reports whether the run ended in an error.
 func (r *Result) Failed() bool {

@@ -1,14 +1,15 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"splinter/core/diag"
 	"splinter/core/engine"
 	"splinter/core/lit"
+	"splinter/core/lit/posix"
 	"splinter/core/tools/cmdline"
 )
 
@@ -38,6 +39,9 @@ func (t *Toolbox) compile(p *lit.Process, tool string, parse func(engine.Catalog
 	}
 	if len(result.Log) > 0 {
 		fmt.Fprintf(p.Err, "%s", result.Log)
+	}
+	if err := reportRepairs(p, &request, &result); err != nil {
+		return fail(p, tool, err)
 	}
 	report(p, tool, &request, result.Diagnostics)
 	switch {
@@ -73,9 +77,16 @@ func selectRemarks(diagnostics []diag.Diagnostic, pattern string) ([]diag.Diagno
 	if pattern == "" {
 		return diagnostics, nil
 	}
-	wanted, err := regexp.CompilePOSIX(pattern)
+	expression, err := new(posix.Parser).Parse(pattern)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("invalid regex %q: %w", pattern, err)
 	}
-	return slices.DeleteFunc(diagnostics, func(d diag.Diagnostic) bool { return d.Severity == diag.Remark && !wanted.MatchString(d.Pass) }), nil
+	var wanted posix.Matcher
+	wanted.Compile(expression)
+	diagnostics = slices.DeleteFunc(diagnostics, func(d diag.Diagnostic) bool {
+		match, failure := wanted.Find(d.Pass)
+		err = cmp.Or(err, failure)
+		return d.Severity == diag.Remark && match == nil
+	})
+	return diagnostics, err
 }

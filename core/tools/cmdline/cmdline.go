@@ -1,5 +1,5 @@
 // Package cmdline turns the arguments of opt and llc into an engine request, and back. It runs
-// nothing, and stays clear of regexp so that the first wasm can hold it.
+// nothing, and stays clear of FileCheck so that it is small enough for the first wasm.
 package cmdline
 
 import (
@@ -26,6 +26,9 @@ type Call struct {
 	Help        string // if set, all that the call asks for
 }
 
+// ChoiceUsage describes the flag that fills in Request.Choice.
+const ChoiceUsage = "when repairing, take this side of a diff, dump of a log or snippet of a report, by `name` or number"
+
 // parser holds what opt and llc share: flags that fill in a request, one input and one output.
 type parser struct {
 	Call
@@ -43,6 +46,8 @@ func newParser(name string) *parser {
 			return nil
 		})
 	}
+	p.flags.BoolVar(&p.Request.Repair, "repair", false, "make a module of pasted text that is not one")
+	p.flags.StringVar(&p.Request.Choice, "choice", "", ChoiceUsage)
 	p.flags.BoolVar(&p.Request.PrintAfterAll, "print-after-all", false, "print the module to standard error after every pass")
 	p.flags.BoolVar(&p.Request.TimePasses, "time-passes", false, "print the time of every pass to standard error")
 	p.flags.BoolVar(&p.Request.IgnoreOptNone, "ignore-optnone", false, "run passes on optnone functions too")

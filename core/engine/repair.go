@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"slices"
+
+	"splinter/core/diag"
+	"splinter/core/paste"
+)
+
+// Repair makes a module of pasted text, and runs nothing on it. Output is that module as it was
+// written, not as the printer would write it; for Swift SIL it is the text without its wrapping.
+func (e *Engine) Repair(request Request) Result {
+	request = Request{Source: request.Source, FileName: request.FileName, Choice: request.Choice, Yield: request.Yield}
+	result, text := e.runStrictly(request), request.Source
+	if blamesText(&result) {
+		var mended *paste.Result
+		if result, mended = e.runRepaired(request, result); mended.IsSIL {
+			result.Language, result.Diagnostics = "sil", nil
+		}
+		text = mended.Text
+	}
+	if !result.Failed() && !result.Abandoned {
+		result.Output = []byte(text)
+	}
+	return result
+}
+
+// blamesText reports whether a run failed in reading or verifying, rather than in a pass or over the request.
+func blamesText(result *Result) bool {
+	return slices.ContainsFunc(result.Diagnostics, func(d diag.Diagnostic) bool {
+		return d.Severity == diag.Error && d.Pass == "" && d.Pos != diag.NoPos
+	})
+}
+
+// runRepaired runs a request again after its strict run has failed. All places in the result are in the request's source.
+func (e *Engine) runRepaired(request Request, strict Result) (result Result, mended *paste.Result) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			fault := diag.Errorf(diag.NoPos, "internal error in paste repair: %v; this is a bug in Splinter, not in your input", failure)
+			result, mended = Result{Language: strict.Language, Diagnostics: []diag.Diagnostic{*fault}}, &paste.Result{}
+		}
+	}()
+	source := request.Source
+	result, mended = strict, paste.Mend(source, request.Choice)
+	changed := mended.Text != source
+	switch refusal := mended.Refusal; {
+	case mended.IsSIL:
+		result.Diagnostics = []diag.Diagnostic{*diag.Errorf(mended.Origin(diag.At(0)), "this is Swift SIL, not LLVM IR")}
+	case refusal != nil:
+		// The strict run goes on after an error, so its list is the fuller one if it has this error too.
+		isSame := func(d diag.Diagnostic) bool { return d.Pos == refusal.Pos && d.Message == refusal.Message }
+		if changed || !slices.ContainsFunc(strict.Diagnostics, isSame) {
+			result.Diagnostics = []diag.Diagnostic{*refusal}
+		}
+	case changed:
+		request.Source = mended.Text
+		if result = e.runStrictly(request); result.Abandoned {
+			return result, mended
+		}
+		for i := range result.Diagnostics {
+			mended.Locate(&result.Diagnostics[i])
+		}
+	}
+	diag.Locate(source, result.Diagnostics)
+	if changed {
+		result.Repaired, result.Repairs, result.Choices, result.Choice = mended.Text, mended.Repairs, mended.Choices, mended.Choice
+	}
+	return result, mended
+}
