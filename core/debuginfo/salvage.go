@@ -148,7 +148,7 @@ func recipeOf(f *ir.Function, v ir.Value) (r recipe, ok bool) {
 	case ir.OpBitCast:
 		return r, true
 	case ir.OpTrunc, ir.OpZExt, ir.OpSExt, ir.OpPtrToInt, ir.OpIntToPtr:
-		const encodingSigned, encodingUnsigned = 5, 8
+		const encodingSigned, encodingUnsigned = 5, 7
 		encoding := uint64(encodingUnsigned)
 		if in.Op == ir.OpSExt {
 			encoding = encodingSigned

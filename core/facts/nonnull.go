@@ -7,6 +7,9 @@ import (
 	"splinter/core/ir"
 )
 
+// MaxTestedUses is how many uses of a value are searched for a branch or an access that rules out zero.
+const MaxTestedUses = 20
+
 // NeverNull reports whether a pointer is not null, or else is poison, when the instruction at runs.
 // A phi is judged by the entries that it has now.
 func (q *Function) NeverNull(v, at ir.Value) bool {
@@ -65,15 +68,14 @@ func (q *Function) madeNonNull(v, at ir.Value, depth int) bool {
 
 // usedAsNonNull looks for an assumption, a branch or an access that rules out null before at.
 func (q *Function) usedAsNonNull(v, at ir.Value) bool {
-	const maxUses = 20
 	f, seen := q.F, 0
 	for u := f.FirstUse(v); u != ir.NoUse && q.step(); u = f.NextUse(u) {
 		user, i := f.User(u), f.OperandIndex(u)
 		seen++
-		if f.Op(user) == ir.OpICmp && f.Module.IsZero(f.Operand(user, 1-i)) && q.testRulesOutNull(user, at, seen <= maxUses) {
+		if f.Op(user) == ir.OpICmp && f.Module.IsZero(f.Operand(user, 1-i)) && q.testRulesOutNull(user, at, seen <= MaxTestedUses) {
 			return true
 		}
-		if seen <= maxUses && q.trapsOnNull(user, i) && q.Dominates(user, at) {
+		if seen <= MaxTestedUses && q.trapsOnNull(user, i) && q.Dominates(user, at) {
 			return true
 		}
 	}

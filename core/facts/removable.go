@@ -73,7 +73,7 @@ func IsTriviallyDead(f *ir.Function, v ir.Value) bool {
 }
 
 // IsRemovable reports whether v is an instruction that can go once nothing uses it. Unlike IsDead,
-// it knows the intrinsics and library calls whose stated effects do not matter, such as an unused malloc.
+// it knows the intrinsics and library calls whose stated effects do not matter, such as an unused allocation.
 func IsRemovable(f *ir.Function, v ir.Value) bool {
 	switch op := f.Op(v); {
 	case op == ir.OpNone || op >= ir.OpArgument || op.IsTerminator() || op.IsPad():
@@ -130,40 +130,43 @@ func hasOnlyMarkers(f *ir.Function, alloca ir.Value) bool {
 	return u == ir.NoUse
 }
 
+// The bits of allockind.
+const (
+	allocates = 1
+	frees     = 4
+)
+
+// IsAllocation reports whether a call is stated to do no more than allocate memory.
+func IsAllocation(f *ir.Function, call ir.Value) bool {
+	kind, _ := f.FnAttr(call, ir.AttrAllocKind)
+	return kind&allocates != 0
+}
+
 // isIdleLibraryCall knows allocation, freeing null, and mathematics that is sure to leave errno alone.
 func isIdleLibraryCall(f *ir.Function, call ir.Value) bool {
-	const allocates, frees = 1, 4 // bits of allockind
 	m, args, t := f.Module, f.CallArgs(call), f.TypeOf(call)
-	kind, _ := f.FnAttr(call, ir.AttrAllocKind)
-	if kind&allocates != 0 || len(args) == 0 {
-		return kind&allocates != 0
+	if IsAllocation(f, call) || t == ir.Ptr && isLibraryAllocation(f, call) {
+		return true
 	}
-	isNull := func(v ir.Value) bool { return f.TypeOf(v) == ir.Ptr && (m.IsZero(v) || m.IsUndefOrPoison(v)) }
-	if kind&frees != 0 {
-		for i, arg := range args {
-			if hasParamAttr(f, call, i, ir.AttrAllocatedPointer) {
-				return isNull(arg)
-			}
-		}
-	}
-	if t != ir.Ptr && !args[0].IsConst() {
+	if !slices.ContainsFunc(args, ir.Value.IsConst) || !hasFnAttr(f, call, ir.AttrWillReturn) {
 		return false
 	}
-	takes := func(params ...ir.Type) bool { return slices.Equal(m.Type(f.Instr(call).ElemType).Members, params) }
-	switch name, size := LibraryName(f, call), m.IndexType(ir.Ptr); name {
-	case "malloc", "valloc", "_Znwm", "_Znam", "_Znwj", "_Znaj":
-		return t == ir.Ptr && takes(size)
-	case "calloc", "aligned_alloc", "_ZnwmSt11align_val_t", "_ZnamSt11align_val_t":
-		return t == ir.Ptr && takes(size, size)
-	case "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t":
-		return t == ir.Ptr && takes(size, ir.Ptr)
-	case "strdup":
-		return t == ir.Ptr && takes(ir.Ptr)
-	case "free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm":
-		return t == ir.Void && isNull(args[0])
-	default:
-		return !hasFnAttr(f, call, ir.AttrStrictFP) && eval.IsQuietMathCall(m, name, t, args)
+	kind, _ := f.FnAttr(call, ir.AttrAllocKind)
+	for i, arg := range args {
+		if kind&frees != 0 && hasParamAttr(f, call, i, ir.AttrAllocatedPointer) {
+			return m.IsZero(arg) || m.IsUndefOrPoison(arg)
+		}
 	}
+	return !hasFnAttr(f, call, ir.AttrStrictFP) && eval.IsQuietMathCall(m, LibraryName(f, call), t, args)
+}
+
+// isLibraryAllocation knows strdup and the replaceable forms of C++'s operator new.
+func isLibraryAllocation(f *ir.Function, call ir.Value) bool {
+	name := LibraryName(f, call)
+	if len(name) < len("_Znwm") || !slices.Contains([]string{"_Znwm", "_Znam", "_Znwj", "_Znaj"}, name[:len("_Znwm")]) {
+		return name == "strdup"
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(name[len("_Znwm"):], "St11align_val_t"), "RKSt9nothrow_t") == ""
 }
 
 // IsSafeToSpeculate reports whether an instruction may run on paths where it did not: it has no

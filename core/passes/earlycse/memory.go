@@ -58,10 +58,10 @@ func (p *Pass) load(load ir.Value) {
 	p.unread = ir.NoValue
 }
 
-// store erases a store of what memory holds already, or else an earlier one that nothing could read.
+// store erases a store of what was just loaded from there, or else an earlier one that nothing could read.
 func (p *Pass) store(store ir.Value) {
 	f, unordered := p.f, isUnordered(p.f.Instr(store))
-	if _, value := p.contents(store); value == f.Operand(store, 0) {
+	if earlier, _ := p.contents(store); earlier == f.Operand(store, 0) {
 		f.Erase(store)
 		return
 	}

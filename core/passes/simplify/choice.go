@@ -40,11 +40,11 @@ func (s *simplifier) overSelect(q question, pair [2]ir.Value, side, nesting int)
 	var results [2]ir.Value
 	for i := range results {
 		results[i] = s.ask(q, pair, side, operands[1+i], nesting)
-		if arms := pair; results[i] == ir.NoValue && q.op == ir.OpICmp && s.f.Op(condition) == ir.OpICmp {
+		if arms := pair; results[i] == ir.NoValue && q.op == ir.OpICmp && s.f.Op(condition) == ir.OpICmp &&
+			slices.Contains(s.f.Operands(condition), pair[1-side]) && slices.Contains(s.f.Operands(condition), operands[1+i]) {
 			arms[side] = operands[1+i]
-			if shown := s.comparedOrder(condition, true, arms[0], arms[1]); shown == ordersOf(q.pred) {
-				results[i] = s.truth(s.f.TypeOf(condition), i == 0)
-			}
+			result, known := s.comparedOrder(condition, i == 0, arms[0], arms[1]).decide(q.pred)
+			results[i] = when(known, s.truth(s.f.TypeOf(condition), result))
 		}
 		if results[i] == ir.NoValue {
 			return ir.NoValue

@@ -53,7 +53,7 @@ func (s *simplifier) order(pred ir.Predicate, x, y ir.Value) orders {
 	possible := s.ruledOrder(x, y) & s.branchOrder(x, y) & s.testedOrder(x, x, y, false) & s.testedOrder(y, x, y, false)
 	if s.m.Kind(t) == ir.KindPointer {
 		possible &= s.pointerOrder(x, y)
-	} else if y.IsConst() {
+	} else if y.IsConst() || f.Op(y) == ir.OpArgument && f.Op(x) == ir.OpArgument {
 		possible &= intervalOrder(facts.IntervalOf(f, x), facts.IntervalOf(f, y))
 	}
 	switch {
@@ -181,14 +181,14 @@ func (s *simplifier) isInsideObject(p place) bool {
 func (s *simplifier) isNonZero(v ir.Value, depth int) bool {
 	f, m := s.f, s.m
 	t := f.TypeOf(v)
+	if v.IsConst() {
+		return eval.IsAllOnes(m, eval.Compare(m, ir.IntNE, v, m.Zero(t)))
+	}
 	if m.ScalarKind(t) == ir.KindPointer {
 		if s.q == nil || s.at == ir.NoValue || m.Kind(t) == ir.KindVector {
 			return t == ir.Ptr && facts.InBoundsAlloca(f, v) != ir.NoValue && !m.HasAttr(f.Global.Attrs, ir.FnSlot, ir.AttrNullPointerIsValid)
 		}
 		return s.q.NeverNull(v, s.at)
-	}
-	if v.IsConst() {
-		return eval.IsAllOnes(m, eval.Compare(m, ir.IntNE, v, m.Zero(t)))
 	}
 	return !facts.IntervalOf(f, v).Has(0) || depth < maxDepth && s.isMadeNonZero(v, depth+1) ||
 		depth == 0 && facts.KnownBits(f, v).Ones != 0 || s.testedOrder(v, v, m.Zero(t), true)&equal == 0

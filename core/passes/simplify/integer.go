@@ -38,6 +38,8 @@ func (s *simplifier) binary(op ir.Op, flags ir.Flags, x, y ir.Value, nesting int
 		v = s.shift(op, flags, x, y)
 	case isBool && (op == ir.OpAdd || op == ir.OpSub):
 		v = s.binary(ir.OpXor, 0, x, y, nesting)
+	case isBool && op == ir.OpMul && flags&ir.FlagNSW != 0:
+		v = m.Zero(t) // -1 times -1 overflows
 	case isBool && op == ir.OpMul:
 		v = s.binary(ir.OpAnd, 0, x, y, nesting)
 	case isBool && op != ir.OpXor:
@@ -63,7 +65,7 @@ func (s *simplifier) divide(op ir.Op, x, y ir.Value, nesting int) ir.Value {
 		return m.Poison(t)
 	case s.is(x, undef) || s.is(x, zero):
 		return m.Zero(t)
-	case divisor.Max() == 1 || s.is(y, one):
+	case divisor.Max() == 1 || s.is(y, one) || op == ir.OpSRem && s.isBoolMask(y):
 		return ifOne
 	case nesting == 0:
 		return ir.NoValue

@@ -198,8 +198,9 @@ func (s *simplifier) testedOrder(v, x, y ir.Value, branches bool) orders {
 	if s.q == nil || s.at == ir.NoValue || !v.IsLocal() {
 		return possible
 	}
-	for u := f.FirstUse(v); u != ir.NoUse && steps < maxFanOut; u, steps = f.NextUse(u), steps+1 {
+	for u, count := f.FirstUse(v), 0; u != ir.NoUse && count < maxFanOut; u, count = f.NextUse(u), count+1 {
 		test := f.User(u)
+		branches = branches && count < facts.MaxTestedUses
 		for use := f.FirstUse(test); f.Op(test) == ir.OpICmp && use != ir.NoUse && steps < maxFanOut; use, steps = f.NextUse(use), steps+1 {
 			user := f.User(use)
 			if f.IntrinsicOf(user) == ir.Assume && f.OperandIndex(use) == 0 && s.q.HoldsAt(user, s.at) {

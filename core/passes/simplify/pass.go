@@ -58,7 +58,8 @@ func (p *Pass) visit(v ir.Value) {
 		}
 		f.ReplaceAllUses(v, simpler)
 	}
-	if facts.IsRemovable(f, v) {
+	// As in LLVM, knowing the library is not reason enough for this pass to erase a call.
+	if facts.IsRemovable(f, v) && (!facts.HasSideEffects(f, v) || facts.LibraryName(f, v) == "" || facts.IsAllocation(f, v)) {
 		p.dead = append(p.dead, v)
 	}
 }

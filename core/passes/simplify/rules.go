@@ -33,7 +33,7 @@ const (
 var (
 	literalNames = []string{"", "0", "1", "-1", "min", "max", "0.0", "-0.0", "1.0", "undef"}
 	flagNames    = []string{"nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "reassoc", "nnan", "ninf", "nsz"} // from ir.FlagNUW on
-	unaryNames   = strings.Fields("bswap bitreverse sqrt exp exp2 log log2 vector.reverse")
+	unaryNames   = strings.Fields("bswap bitreverse exp exp2 log log2 vector.reverse")
 )
 
 // term is one word of a pattern: an operation, a literal or a variable.
