@@ -88,10 +88,9 @@ type FieldRules uint8
 // The rules of fields.
 const (
 	Always   FieldRules = 1 << iota // prints even at its default
-	Required                        // must be in the text
+	Required                        // must be in the text, and so always prints
 	Optional                        // has no default: 0 or "" differs from absence
 	Legacy                          // is folded into another field on reading
-	needed   = Always | Required
 )
 
 // Field describes one field of a debug info node. A node holds null for a field at its default.

@@ -173,8 +173,11 @@ func (p *Printer) blockAddress(ref ir.BlockRef) {
 	p.globalName(ref.Function)
 	p.comma()
 	// A printer of its own numbers that function's blocks, and leaves the present one's alone.
-	other := Printer{m: p.m, out: p.out, f: ref.Function.Body}
-	other.numberLocals()
-	other.value(ref.Block.Value())
-	p.out = append(other.out, ')')
+	if p.addressed == nil || p.addressed.f != ref.Function.Body {
+		p.addressed = &Printer{m: p.m, f: ref.Function.Body}
+		p.addressed.numberLocals()
+	}
+	p.addressed.out = p.out
+	p.addressed.value(ref.Block.Value())
+	p.out = append(p.addressed.out, ')')
 }

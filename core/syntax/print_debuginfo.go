@@ -13,7 +13,7 @@ func (p *Printer) debugInfoNode(kind ir.NodeKind, values []ir.MD) {
 	start := len(p.out)
 	for i, value := range values {
 		field := &schema.Fields[i]
-		if value == 0 && field.Rules&ir.Always == 0 {
+		if value == 0 && field.Rules&(ir.Always|ir.Required) == 0 {
 			continue
 		}
 		if len(p.out) > start {

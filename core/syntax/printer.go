@@ -29,6 +29,7 @@ type Printer struct {
 	// localNumbers and blockNumbers hold the numbers of the unnamed values of f.
 	localNumbers, blockNumbers []uint32
 	globalNumbers              map[*ir.Global]int
+	addressed                  *Printer // see blockAddress
 }
 
 // span is a part of the cache; the zero span is none.

@@ -124,14 +124,17 @@ func (r *Reader) readWordConstant(t ir.Type) ir.Value {
 	return v
 }
 
+// maxSplatLanes bounds the splats, some of which print lane by lane.
+const maxSplatLanes = 1 << 16
+
 func (r *Reader) readCompoundConstant(t ir.Type) ir.Value {
 	m := r.Module
 	switch pos := r.pos(); {
 	case r.acceptWord("c"):
 		return m.Bytes(r.string())
 	case r.acceptWord("splat"):
-		if m.Kind(t) != ir.KindVector {
-			failAt(pos, "a splat must have a vector type")
+		if m.Kind(t) != ir.KindVector || m.Type(t).Len > maxSplatLanes {
+			failAt(pos, "a splat must have a vector type, of at most %d elements", maxSplatLanes)
 		}
 		operands := r.readConstantOperands(1, 1)
 		r.checkType(operands[0], m.Scalar(t), pos)

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"splinter/core/diag"
 	"splinter/core/ir"
@@ -12,6 +13,7 @@ type moduleScope struct {
 	// TriplePos and LayoutPos are where the text states them, if it does.
 	TriplePos, LayoutPos diag.Pos
 	writtenLayout        string
+	asm                  strings.Builder
 	// complete is set once the top level has been read, and no name can be a forward reference.
 	complete bool
 

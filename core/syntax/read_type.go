@@ -294,7 +294,9 @@ func (r *Reader) readTypeDefinition() {
 	if defined != t && mentioned != ir.NoType {
 		failAt(pos, "only a struct type may be used before its definition")
 	}
-	r.bindType(name, number, defined)
+	if r.bindType(name, number, defined); defined != t {
+		r.checkAlias(defined, pos)
+	}
 }
 
 // checkTypes refuses structs that were never defined, that contain themselves, or that nest too deeply.
@@ -328,4 +330,23 @@ func (r *Reader) checkTypes() {
 		}
 	}
 	m.SetLayout(m.Layout()) // forgets sizes that were asked for while a struct had no body
+}
+
+// checkAlias keeps names for types that are no structs, which print spelled out, from making types beyond all bounds.
+func (r *Reader) checkAlias(t ir.Type, pos diag.Pos) {
+	const maxParts = 10_000
+	parts := 0
+	var count func(t ir.Type, depth int)
+	count = func(t ir.Type, depth int) {
+		if parts++; parts > maxParts || depth > MaxNesting {
+			failAt(pos, "spelled out, this type has more than %d parts, or is nested more than %d deep", maxParts, MaxNesting)
+		}
+		if info := r.Module.Type(t); t > ir.Ptr && !info.Identified {
+			count(info.Elem, depth+1)
+			for _, member := range info.Members {
+				count(member, depth+1)
+			}
+		}
+	}
+	count(t, 0)
 }

@@ -183,9 +183,10 @@ func (r *Reader) readEntity() {
 	case r.acceptWord("module"):
 		m.AsmPos = r.pos()
 		r.expectWord("asm")
-		if m.Asm += r.string(); m.Asm != "" && !strings.HasSuffix(m.Asm, "\n") {
-			m.Asm += "\n"
+		if r.asm.WriteString(r.string()); r.asm.Len() > 0 && !strings.HasSuffix(r.asm.String(), "\n") {
+			r.asm.WriteByte('\n')
 		}
+		m.Asm = r.asm.String()
 	case r.is("uselistorder") || r.is("uselistorder_bb"):
 		r.readUseListOrder()
 	case r.accept('^'):

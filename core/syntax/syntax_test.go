@@ -118,6 +118,10 @@ define i32 @f(%pair* %p) {
 
 func TestErrorsHaveTheirPlaceAndCause(t *testing.T) {
 	body := func(lines string) string { return "define i32 @f(i32 %count) {\n" + lines + "\n}\n" }
+	doubling := ""
+	for c := 'b'; c <= 'z'; c++ {
+		doubling += fmt.Sprintf("%%%c = type [1 x { %%%c, %%%c }]\n", c, c-1, c-1)
+	}
 	for source, want := range map[string]string{
 		body("  %x = lod i32, ptr null\n  ret i32 0"):              "2:8: expected an instruction, found 'lod'; did you mean 'load'?",
 		body("  ret i32 %cuont"):                                   "2:11: use of undefined value '%cuont'; did you mean '%count'?",
@@ -138,6 +142,7 @@ func TestErrorsHaveTheirPlaceAndCause(t *testing.T) {
 		"%a = type { %b }\n%b = type { [1 x %a] }":                 "1:1: the type '%a' contains itself",
 		"target datalayout = \"i32:7\"":                            "1:21: invalid data layout part 'i32:7'",
 		"!0 = !DIFile(filename: \"a\", directroy: \"b\")":          "1:29: DIFile has no field 'directroy'; did you mean 'directory'?",
+		"%a = type [1 x { i8, i8 }]\n" + doubling:                  "12:1: spelled out, this type has more than 10000 parts",
 		"BC\xc0\xde":         "1:1: this is bitcode",
 		"\xff\xfe@\x00g\x00": "1:1: this input is UTF-16 or binary",
 		"@g = external global " + strings.Repeat("[1 x ", 100_000): "1:1302: this is nested more than 256 deep",
