@@ -7,6 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"splinter/core/engine"
+	"splinter/core/lit"
+	"splinter/core/tools/cmdline"
 )
 
 // firstExample is what the page opens with.
@@ -34,7 +38,6 @@ type example struct {
 
 var (
 	titleLine = regexp.MustCompile(`^; (.+?): (.+)\n`)
-	runLine   = regexp.MustCompile(`(?m)^; RUN: (.*)`)
 	testLine  = regexp.MustCompile(`(?m)^[ \t]*; (RUN|CHECK[-\w]*):.*\n?`)
 )
 
@@ -73,13 +76,13 @@ func groupOf(file string) int {
 }
 
 func parseExample(file, text string) (example, error) {
-	group, title, run := groupOf(file), titleLine.FindStringSubmatch(text), runLine.FindStringSubmatch(text)
+	group, title, script := groupOf(file), titleLine.FindStringSubmatch(text), lit.Parse(file, text)
 	switch {
 	case group < 0:
 		return example{}, errors.New("the name starts with no group's prefix")
 	case title == nil || title[1] == "RUN":
 		return example{}, errors.New(`the first line is not "; A title: one sentence"`)
-	case run == nil:
+	case len(script.Lines) == 0:
 		return example{}, errors.New("there is no RUN line")
 	}
 	e := example{
@@ -89,25 +92,26 @@ func parseExample(file, text string) (example, error) {
 		Note:   strings.ToUpper(title[2][:1]) + title[2][1:],
 		Source: strings.TrimSpace(testLine.ReplaceAllString(text[len(title[0]):], "")) + "\n",
 	}
-	err := e.takeSettings(run[1])
+	err := e.takeSettings(script)
 	return e, err
 }
 
 // takeSettings refuses a flag that the page has no control for, since the page would not show what the test checks.
-func (e *example) takeSettings(command string) error {
-	for word := range strings.FieldsSeq(command) {
-		flag, value, _ := strings.Cut(strings.NewReplacer(`'`, "", `"`, "").Replace(word), "=")
-		switch flag {
-		case "FileCheck":
-			return nil
-		case "-passes":
-			e.Passes = value
-		case "-march":
-			e.Target = value
-		case "opt", "llc", "-S", "%s", "<", "|":
-		default:
-			return fmt.Errorf("the page cannot follow %q in the RUN line", word)
+func (e *example) takeSettings(script *lit.Script) error {
+	line := &script.Lines[0]
+	request, err := cmdline.LineRequest(script, line)
+	if err != nil {
+		return err
+	}
+	e.Passes, e.Target = request.Passes, request.Target
+	shown := cmdline.Args(engine.Request{Passes: e.Passes, Target: e.Target})
+	for _, flag := range cmdline.Args(request) {
+		if !slices.Contains(shown, flag) {
+			return fmt.Errorf("the page cannot follow %q in the RUN line", flag)
 		}
 	}
-	return errors.New("the RUN line does not end in FileCheck")
+	if line.Commands[len(line.Commands)-1].Program != "FileCheck" {
+		return errors.New("the RUN line does not end in FileCheck")
+	}
+	return nil
 }

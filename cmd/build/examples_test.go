@@ -30,7 +30,7 @@ func TestAnExampleThatThePageCannotShowIsRefused(t *testing.T) {
 		{"sroa-a.ll", "; RUN: opt -S %s | FileCheck %s\n", "first line"},
 		{"sroa-a.ll", "; A: b\n", "no RUN line"},
 		{"sroa-a.ll", "; A: b\n; RUN: opt -S %s\n", "FileCheck"},
-		{"sroa-a.ll", "; A: b\n; RUN: llc -O0 %s | FileCheck %s\n", `"-O0"`},
+		{"sroa-a.ll", "; A: b\n; RUN: llc -O0 %s | FileCheck %s\n", `"-O=0"`},
 	} {
 		if _, err := parseExample(c.file, c.text); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %q: got %v, want an error with %q", c.file, c.text, err, c.want)

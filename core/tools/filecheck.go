@@ -74,8 +74,10 @@ func (c *checkCall) flags() *flag.FlagSet {
 	c.choice(flags, "dump-input-filter", "which `lines` to show", dumpFilters, &c.filter)
 	flags.Func("dump-input-context", "show so many `lines` around those (default 5)", func(value string) error {
 		lines, err := strconv.ParseUint(value, 10, 32)
-		c.context = max(c.context, int(lines))
-		return err
+		if c.context = max(c.context, int(lines)); err != nil {
+			c.badValue("--dump-input-context", "'"+value+"' value invalid for uint argument")
+		}
+		return nil
 	})
 	return flags
 }
@@ -84,10 +86,15 @@ func (c *checkCall) choice(flags *flag.FlagSet, name, usage string, values []str
 	flags.Func(name, usage+": "+strings.Join(values, ", "), func(value string) error {
 		i := slices.Index(values, value)
 		if *into = max(*into, i); i < 0 {
-			c.valueError = fmt.Errorf("for the --%s option: Cannot find option named '%s'%s", name, value, "!")
+			c.badValue("--"+name, "Cannot find option named '"+value+"'")
 		}
 		return nil
 	})
+}
+
+// badValue words a fault in a flag's value as LLVM does.
+func (c *checkCall) badValue(flag, fault string) {
+	c.valueError = errors.New("for the " + flag + " option: " + fault + "!")
 }
 
 func parseCheckCall(args []string) (*checkCall, error) {
@@ -96,10 +103,11 @@ func parseCheckCall(args []string) (*checkCall, error) {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		// A definition is joined to its flag.
-		if definition, ok := strings.CutPrefix(arg, "-D"); ok && definition == "" {
-			return nil, fmt.Errorf("for the -D option: requires a value%s", "!")
-		} else if ok {
-			args[i] = "-D=" + definition
+		if strings.HasPrefix(arg, "-D") || strings.HasPrefix(arg, "--D") {
+			_, definition, _ := strings.Cut(arg, "D")
+			if args[i] = "-D=" + definition; definition == "" {
+				c.badValue("-D", "requires a value")
+			}
 		}
 	}
 	files, err := cmdline.Parse(flags, args)

@@ -102,69 +102,87 @@ func freshPrefix(source string) string {
 func (t *Toolbox) refreshChecks(name, source string) (string, error) {
 	// Each round but the last gives one more RUN line a prefix of its own.
 	for {
-		lines, runs, err := t.collectRuns(lit.Parse(name, source))
+		c, err := t.collectRuns(lit.Parse(name, source))
 		if err != nil {
 			return "", err
 		}
-		updated, err := autocheck.Update(source, runs)
-		if conflict := (*autocheck.Conflict)(nil); errors.As(err, &conflict) {
-			source = withOwnPrefix(source, lines[conflict.Run], &runs[conflict.Run])
+		if i, prefix := c.sharesWithOthers(); i >= 0 {
+			if len(c.runs[i].Options.Prefixes) > 0 {
+				return "", fmt.Errorf("line %d: the prefix %s also serves line %d, whose checks Splinter cannot write", c.lines[i].First, prefix, c.others[prefix])
+			}
+			source = withNewPrefix(source, c.lines[i], "")
 			continue
 		}
-		if err != nil {
+		updated, err := autocheck.Update(source, c.runs)
+		var conflict *autocheck.Conflict
+		switch {
+		case err == nil:
+			return t.confirm(lit.Parse(name, updated))
+		case !errors.As(err, &conflict):
 			return "", err
+		case len(c.runs[conflict.Run].Options.Prefixes) == 0:
+			source = withNewPrefix(source, c.lines[conflict.Run], "CHECK,")
+		default:
+			source = withNewPrefix(source, c.lines[conflict.Run], "")
 		}
-		return t.confirm(lit.Parse(name, updated))
 	}
 }
 
-func withOwnPrefix(source string, line *lit.Line, run *autocheck.Run) string {
-	flag := " --check-prefixes="
-	if len(run.Options.Prefixes) == 0 {
-		flag += "CHECK,"
-	}
+// withNewPrefix adds a fresh prefix, after those listed, to the call of FileCheck that ends a line.
+func withNewPrefix(source string, line *lit.Line, listed string) string {
 	lines := slices.Collect(strings.Lines(source))
 	last := lines[line.Last-1]
 	end := len(strings.TrimRight(last, " \t\r\n"))
-	lines[line.Last-1] = last[:end] + flag + freshPrefix(source+"CHECK") + last[end:]
+	lines[line.Last-1] = last[:end] + " --check-prefixes=" + listed + freshPrefix(source+"CHECK") + last[end:]
 	return strings.Join(lines, "")
 }
 
-// collectRuns runs a test, and returns the lines that check an output, each with that output.
-func (t *Toolbox) collectRuns(script *lit.Script) (lines []*lit.Line, runs []autocheck.Run, err error) {
+// collection holds the RUN lines of a test that check an output, each with that output.
+type collection struct {
+	lines  []*lit.Line
+	runs   []autocheck.Run
+	others map[string]int // the prefixes of the other RUN lines, each with one such line
+}
+
+// sharesWithOthers returns a run with a prefix whose directives must stay as they are, or -1.
+func (c *collection) sharesWithOthers() (run int, prefix string) {
+	for i := range c.runs {
+		for _, prefix := range c.runs[i].Options.CheckPrefixes() {
+			if c.others[prefix] > 0 {
+				return i, prefix
+			}
+		}
+	}
+	return -1, ""
+}
+
+func (t *Toolbox) collectRuns(script *lit.Script) (c collection, err error) {
 	r := t.newTestRunner(script)
-	foreign := map[string]int{} // the prefixes of other RUN lines, with one such line
+	c.others = map[string]int{}
 	cause := "no RUN line pipes opt or llc into FileCheck %s"
 	for i := range script.Lines {
 		line := &script.Lines[i]
 		output, failure := r.output(line)
 		if r.abandoned {
-			return nil, nil, ErrAbandoned
+			return c, ErrAbandoned
 		}
 		if failure != "" {
 			cause = fmt.Sprintf("line %d: %s", line.First, failure)
 		}
 		for _, call := range r.calls {
 			if output != "" {
-				lines, runs = append(lines, line), append(runs, autocheck.Run{Options: call.Options, Output: output})
+				c.lines, c.runs = append(c.lines, line), append(c.runs, autocheck.Run{Options: call.Options, Output: output})
 				continue
 			}
 			for _, prefix := range call.CheckPrefixes() {
-				foreign[prefix] = line.First
+				c.others[prefix] = line.First
 			}
 		}
 	}
-	for i := range runs {
-		for _, prefix := range runs[i].Options.CheckPrefixes() {
-			if other := foreign[prefix]; other > 0 {
-				return nil, nil, fmt.Errorf("line %d: the prefix %s also serves line %d, whose checks Splinter cannot write", lines[i].First, prefix, other)
-			}
-		}
+	if len(c.runs) == 0 {
+		return c, errors.New(cause)
 	}
-	if len(runs) == 0 {
-		return nil, nil, errors.New(cause)
-	}
-	return lines, runs, nil
+	return c, nil
 }
 
 // output runs a line, and returns what its compilers give to FileCheck, if it is such a line and they succeed.
@@ -188,14 +206,14 @@ func (r *testRunner) output(line *lit.Line) (output, failure string) {
 
 // confirm runs the updated lines, whose flags may ask for what no fresh CHECK lines can give.
 func (t *Toolbox) confirm(script *lit.Script) (string, error) {
-	lines, _, err := t.collectRuns(script)
+	c, err := t.collectRuns(script)
 	r := t.newTestRunner(script)
 	for i := 0; i < len(script.Lines) && err == nil; i++ {
 		line := &script.Lines[i]
 		switch result := r.runLine(line); {
 		case r.abandoned:
 			err = ErrAbandoned
-		case !result.Passed && slices.Contains(lines, line):
+		case !result.Passed && slices.Contains(c.lines, line):
 			err = fmt.Errorf("line %d would fail even with fresh CHECK lines: %s", line.First, describeFailure(result))
 		}
 	}

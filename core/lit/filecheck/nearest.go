@@ -31,11 +31,11 @@ func (m *matcher) sketch(d *directive) string {
 type alignment struct{ edits, start int }
 
 // nearest returns the first place, within one line, that takes the fewest edits to match sketch.
-// A place that shares nothing with it does not count.
+// A place that needs two thirds of it changed does not count.
 func nearest(sketch string, in span) (place span) {
 	in.end = min(in.end, in.start+maxReach)
 	row := make([]alignment, len(sketch)+1)
-	fewest := len(sketch) - strings.Count(sketch, string(anyText))
+	fewest := (2*(len(sketch)-strings.Count(sketch, string(anyText))) + 2) / 3
 	for at := in.start; at < in.end; at++ {
 		if at == in.start || in.text[at-1] == '\n' {
 			row[0] = alignment{0, at}

@@ -54,6 +54,7 @@ func (e *expression) evaluate() (*big.Int, []*Problem) {
 }
 
 func apply(function string, a, b *expression, at span) *expression {
+	at.trimEnd()
 	e := &expression{at: at, function: function, operands: []*expression{a, b}, format: cmp.Or(a.format, b.format), conflict: cmp.Or(a.conflict, b.conflict)}
 	if e.conflict == nil && b.format.verb != 0 && b.format != e.format {
 		e.conflict = at.errorf("implicit format conflict between '%s' (%s) and '%s' (%s), need an explicit format specifier", a.at, a.format, b.at, b.format)

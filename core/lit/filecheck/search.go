@@ -52,7 +52,7 @@ func (m *matcher) search(d *directive, in span) finding {
 	if f.problems = m.substitute(d); m.options.Yield != nil && !m.options.Yield() {
 		f.problems, m.abandoned = append(f.problems, d.at.errorf("the run was abandoned")), true
 	}
-	if m.groups = nil; len(f.problems) == 0 {
+	if m.groups = nil; len(f.problems) == 0 && !m.isEmpty(d) {
 		var err error
 		m.regex.Compile(m.nodes...)
 		if m.groups, err = m.regex.Find(in.String()); err != nil {
@@ -67,6 +67,16 @@ func (m *matcher) search(d *directive, in span) finding {
 		m.capture(&f)
 	}
 	return f
+}
+
+// isEmpty reports whether a pattern is only variables without text. LLVM finds that nowhere.
+func (m *matcher) isEmpty(d *directive) bool {
+	for i := range d.pieces {
+		if d.pieces[i].uses == nil || m.values[i].text != "" {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *matcher) group(number int, in span) span {

@@ -58,7 +58,8 @@ type Parser struct {
 
 	rest   string
 	depth  int
-	closed []int // the groups of this part that a back-reference may name
+	before int   // the groups of earlier parts
+	closed []int // the groups of this part that have ended, from 1
 	err    error
 }
 
@@ -76,7 +77,7 @@ var (
 
 // Parse reads one part.
 func (p *Parser) Parse(text string) (*Node, error) {
-	p.rest, p.err, p.closed = text, nil, p.closed[:0]
+	p.rest, p.err, p.before, p.closed = text, nil, p.Groups, p.closed[:0]
 	n := p.choice()
 	if p.rest != "" {
 		p.fail(errParens)
@@ -169,7 +170,7 @@ func (p *Parser) group() *Node {
 	if p.depth--; !p.eat(")") {
 		p.fail(errParens)
 	}
-	p.closed = append(p.closed, n.number)
+	p.closed = append(p.closed, n.number-p.before)
 	return n
 }
 
@@ -182,6 +183,7 @@ func (p *Parser) escape() *Node {
 	if p.rest = p.rest[1:]; escaped == "0" || !isDigit(escaped[0]) {
 		return Literal(escaped)
 	}
+	// As in LLVM, a reference must be valid within its part, yet counts the groups of the whole.
 	for _, number := range p.closed {
 		if number == int(escaped[0]-'0') {
 			return BackReference(number)
