@@ -90,6 +90,8 @@ func kindOf(text string, afterCode bool) kind {
 		return elision
 	case isFence(text):
 		return fence
+	case isPrompt(word, rest):
+		return prose
 	}
 	return kindOfWords(text, word, rest)
 }
@@ -97,6 +99,8 @@ func kindOf(text string, afterCode bool) kind {
 func kindOfWords(text, word, rest string) kind {
 	w := weigh(text)
 	switch {
+	case word == "define" && hasElidedBody(text):
+		return elision
 	case word == "define" && w.names > 0 && (!w.sentence || strings.HasSuffix(text, "{")):
 		return header
 	case word == "declare" && w.names > 0 && !w.sentence, slices.ContainsFunc(statementStarts, func(s string) bool { return strings.HasPrefix(text, s) }):
@@ -107,7 +111,7 @@ func kindOfWords(text, word, rest string) kind {
 		return instruction
 	case resemblesKeyword(word) && (w.types+w.names > 0 || !w.foreign && (len(rest) < 2 || strings.ContainsAny(rest, "=#"))):
 		return mistyped
-	case w.foreign:
+	case w.foreign && (strings.ContainsAny(text, " /") || text[0] == '<'):
 		return prose
 	case w.types+w.names > 0 || strings.IndexByte("[]{(),", text[0]) >= 0 || slices.Contains(grammarWords, word):
 		return codeLike
@@ -167,6 +171,17 @@ var grammarWords = strings.Fields(`to x unwind caller within from none cleanup c
 
 func isFence(text string) bool {
 	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")
+}
+
+// isPrompt recognizes julia> and its like, and user@host:~$.
+func isPrompt(word, rest string) bool {
+	isREPL := word != "" && isLetter(word[0]) && (rest == ">" || strings.HasPrefix(rest, "> "))
+	return isREPL || word != "" && strings.HasPrefix(rest, "@") && strings.Contains(rest, "$ ")
+}
+
+func hasElidedBody(header string) bool {
+	open := strings.LastIndexByte(header, '{')
+	return open > 0 && strings.HasSuffix(header, "}") && isElision(strings.Trim(header[open:], "{} "))
 }
 
 func isElision(text string) bool {

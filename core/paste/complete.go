@@ -43,13 +43,13 @@ func (r *Result) complete(partial map[string]wholeness) {
 // addMissing reports whether it had to choose a way into blocks that nothing in the text leads to.
 func (r *Result) addMissing(inv *inventory, link bool) (linked bool) {
 	before := r.draft
-	helpers := &helpers{prefix: r.unusedGlobal("@missing")}
+	standIns := &standIns{prefix: r.unusedGlobal("@missing")}
 	for _, f := range inv.loose {
-		linked = r.completeFunction(inv, f, helpers, link) || linked
+		linked = r.completeFunction(inv, f, standIns, link) || linked
 	}
 	r.declareTypes(inv)
 	r.declareGlobals(inv)
-	helpers.declare(&r.draft)
+	standIns.declare(&r.draft)
 	if r.Refusal != nil {
 		r.draft = before
 	}

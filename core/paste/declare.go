@@ -101,7 +101,7 @@ func (r *Result) declareGlobals(inv *inventory) {
 }
 
 // refuseMisspellings keeps a slip in a name from declaring something new. An edit leaves few names
-// undefined, where a fragment may leave many; and short, numbered or mangled names are alike by nature.
+// undefined, where a fragment may leave many; short or numbered names are too often alike.
 func (r *Result) refuseMisspellings(inv *inventory, missing []syntax.GlobalMention) {
 	const mostSlips, shortest = 3, 3
 	m := inv.Module
@@ -112,8 +112,9 @@ func (r *Result) refuseMisspellings(inv *inventory, missing []syntax.GlobalMenti
 		name := m.Str(g.Global.Name)
 		for _, known := range m.Globals {
 			other := m.Str(known.Name)
-			isMangled := strings.HasPrefix(name, "_Z") && known.HasBody
-			if max(len(name), len(other)) > shortest && !isMangled && oneSlipApart(name, other) {
+			// Mangled names are alike by nature, and so are @square and its derivative @dsquare.
+			isKin := known.HasBody && (strings.HasPrefix(name, "_Z") || strings.TrimPrefix(name, "d") == strings.TrimPrefix(other, "d"))
+			if max(len(name), len(other)) > shortest && oneSlipApart(name, other) && !isKin {
 				r.refuse(g.Pos, "use of undefined value '%s'; if that is not a slip for '@%s', declare it: %s", g.Name, ir.AppendName(nil, other), inv.declaration(g))
 			}
 		}
@@ -168,22 +169,27 @@ func (inv *inventory) passingAttrs(list ir.AttrList, slot int) (text string) {
 	return text
 }
 
-// helpers are the functions that stand for missing code around exceptions.
-type helpers struct {
-	prefix string
-	used   []string
-	blame  int
+// standIns are the functions that stand for missing code which no parameter can: what throws, and what makes a token.
+type standIns struct {
+	prefix       string
+	declarations []string
+	blame        int
 }
 
-func (h *helpers) use(role string, blame int) string {
-	if !slices.Contains(h.used, role) {
-		h.used, h.blame = append(h.used, role), blame
+// use returns the name of the function for a role.
+func (s *standIns) use(role string, blame int) string {
+	name, result := s.prefix+"."+role, "void "
+	if role == "token" { // only an intrinsic may return one
+		name, result = "@"+intrinsic.Prefix+name[1:], "token "
 	}
-	return h.prefix + "." + role
+	if declaration := "declare " + result + name + "()"; !slices.Contains(s.declarations, declaration) {
+		s.declarations, s.blame = append(s.declarations, declaration), blame
+	}
+	return name
 }
 
-func (h *helpers) declare(d *draft) {
-	for _, role := range h.used {
-		d.addLine("declare void "+h.prefix+"."+role+"()", h.blame)
+func (s *standIns) declare(d *draft) {
+	for _, declaration := range s.declarations {
+		d.addLine(declaration, s.blame)
 	}
 }

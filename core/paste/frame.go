@@ -69,9 +69,7 @@ func (p *piece) takes(l *line, depth int, fenced bool) bool {
 	case l.kind == header || l.kind == statement:
 		// Inside a function that goes on, a statement is a mistake; the reader names it either way.
 		return false
-	case p.kind == header:
-		return true
-	case p.kind == instruction:
+	case p.kind == header || p.kind == instruction:
 		return !fenced
 	}
 	return l.kind == continuation || l.kind == closer || depth > 0
@@ -151,6 +149,7 @@ func (d *draft) spellOutLabels(lines []line) {
 		if rest, ok := strings.CutPrefix(lines[i].text, "; <label>:"); ok {
 			if number, _ := syntax.LeadingWord(rest); number != "" {
 				d.insert(lines[i].at, number+": ", lines[i].at)
+				d.tally(lines[i].at, "made a label of a '<label>' comment")
 			}
 		}
 	}

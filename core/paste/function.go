@@ -14,13 +14,13 @@ import (
 type completion struct {
 	*Result
 	*flow
-	inv     *inventory
-	helpers *helpers
+	inv      *inventory
+	standIns *standIns
 
 	renamed map[string]string
 	params  []string
 	// prologue holds the instructions that the entry block starts with.
-	prologue string
+	prologue []string
 	// path is the parameter that picks among the targets of an added terminator.
 	path string
 	// result is the type returned, and returned the value that the last block gives, if any.
@@ -30,8 +30,8 @@ type completion struct {
 }
 
 // completeFunction makes free values parameters, and adds labels, blocks and terminators. It reports whether it chose an edge.
-func (r *Result) completeFunction(inv *inventory, f looseFunction, h *helpers, link bool) (linked bool) {
-	c := &completion{Result: r, flow: newFlow(f), inv: inv, helpers: h}
+func (r *Result) completeFunction(inv *inventory, f looseFunction, s *standIns, link bool) (linked bool) {
+	c := &completion{Result: r, flow: newFlow(f), inv: inv, standIns: s}
 	if failure := c.nameBlocks(); failure != nil {
 		r.refuse(failure.Pos, "%s", failure.Message)
 		return false
@@ -40,7 +40,7 @@ func (r *Result) completeFunction(inv *inventory, f looseFunction, h *helpers, l
 	c.link(link)
 	free := c.freeValues()
 	c.renumber(free)
-	c.addParams(free)
+	c.defineFree(free)
 	c.chooseResult()
 	c.writeEntry()
 	c.writePasted()
@@ -88,32 +88,34 @@ func (c *completion) isUsedOnlyByPhis(v ir.Value) bool {
 	return true
 }
 
-// isStackSlot reports whether a lifetime marker names v, which only an alloca may be.
-func (c *completion) isStackSlot(v ir.Value) bool {
+// needsInstruction reports whether v cannot be a parameter: it is a token, or a lifetime marker names it.
+func (c *completion) needsInstruction(v ir.Value) bool {
 	for u := range c.Uses(v) {
-		if calls(c.Function, c.User(u), "llvm.lifetime.") {
+		if calls(c.Function, c.User(u), "llvm.lifetime.") && c.OperandIndex(u) == 0 && c.Module.Kind(c.TypeOf(v)) == ir.KindPointer {
 			return true
 		}
 	}
-	return false
+	return c.TypeOf(v) == ir.Token
 }
 
-func (c *completion) addParams(free []syntax.LocalMention) {
+func (c *completion) defineFree(free []syntax.LocalMention) {
 	for _, m := range free {
-		name, t, at := c.spell(m.Name), c.TypeOf(m.Value), m.Pos.Offset()
-		if !c.isStackSlot(m.Value) {
+		switch name, t, at := c.spell(m.Name), c.TypeOf(m.Value), m.Pos.Offset(); {
+		case !c.needsInstruction(m.Value):
 			c.params = append(c.params, c.inv.TypeText(t)+" "+name)
 			c.note(at, "made %s a parameter of type %s", m.Name, c.inv.TypeText(t))
-			continue
+		case t == ir.Token:
+			c.prologue = append(c.prologue, name+" = call token "+c.standIns.use("token", at)+"()")
+			c.note(at, "made %s the result of an unknown call, since a token cannot be a parameter", m.Name)
+		default:
+			size := c.freshName("%size")
+			alloca := name + " = alloca i8, i64 " + size + ", align 64"
+			if space := c.Module.Type(t).AddrSpace; space != 0 {
+				alloca += fmt.Sprintf(", addrspace(%d)", space)
+			}
+			c.params, c.prologue = append(c.params, "i64 "+size), append(c.prologue, alloca)
+			c.note(at, "made %s an alloca of unknown size, since it has a lifetime marker", m.Name)
 		}
-		size := c.freshName("%size")
-		c.params = append(c.params, "i64 "+size)
-		c.prologue += "  " + name + " = alloca i8, i64 " + size + ", align 64"
-		if space := c.Module.Type(t).AddrSpace; space != 0 {
-			c.prologue += fmt.Sprintf(", addrspace(%d)", space)
-		}
-		c.prologue += "\n"
-		c.note(at, "made %s an alloca of unknown size, since it has a lifetime marker", m.Name)
 	}
 }
 
@@ -138,10 +140,10 @@ func (c *completion) chooseResult() {
 
 // writeEntry starts the function with a new block, unless the first of the text can serve.
 func (c *completion) writeEntry() {
-	if len(c.pasted) > 0 && c.prologue == "" && slices.Equal(c.entry.targets, c.pasted[:1]) && !c.pasted[0].entered {
+	if len(c.pasted) > 0 && c.prologue == nil && slices.Equal(c.entry.targets, c.pasted[:1]) && !c.pasted[0].entered {
 		return
 	}
-	c.insert(c.Start+1, "\n"+c.freshName("%enter")[1:]+":\n"+c.prologue+"  "+c.terminator(c.entry), c.Start)
+	c.insert(c.Start+1, "\n"+c.freshName("%enter")[1:]+":\n  "+strings.Join(append(c.prologue, c.terminator(c.entry)), "\n  "), c.Start)
 	c.note(c.Start, "added an entry block")
 }
 
@@ -195,7 +197,7 @@ func (c *completion) terminator(b *block) string {
 		if len(b.targets) == 1 {
 			b.targets = append(b.targets, c.addBlock("%exit", b.at))
 		}
-		return "invoke void " + c.helpers.use("call", b.at) + "() to " + label(b.targets[1-min(pad, 1)]) + " unwind " + label(b.targets[pad])
+		return "invoke void " + c.standIns.use("call", b.at) + "() to " + label(b.targets[1-min(pad, 1)]) + " unwind " + label(b.targets[pad])
 	case len(b.targets) == 1:
 		return "br " + label(b.targets[0])
 	case len(b.targets) > 1:
@@ -232,7 +234,7 @@ func (c *completion) writeHeader() {
 		c.insert(paramsEnd, params, name)
 	}
 	if c.throws && c.Global.Personality == ir.NoValue {
-		c.insert(propertiesEnd, "personality ptr "+c.helpers.use("personality", name)+" ", name)
+		c.insert(propertiesEnd, "personality ptr "+c.standIns.use("personality", name)+" ", name)
 		c.note(name, "gave the function a personality, which its exception handling needs")
 	}
 }

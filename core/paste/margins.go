@@ -87,8 +87,7 @@ func (d *draft) stripMargins(lines []line) {
 		}
 		d.stripMarks(l)
 	}
-	d.keepFileCheckInput(lines)
-	d.stripGutters(lines)
+	d.stripGutters(lines, d.keepFileCheckInput(lines))
 }
 
 func (d *draft) stripMarks(l *line) {
@@ -108,7 +107,8 @@ func (d *draft) stripMarks(l *line) {
 func markAt(text string) (length int, message string) {
 	switch text[0] {
 	case '>':
-		return len(text) - len(strings.TrimLeft(text, "> ")) - trailingSpaces(text), "removed mail quoting"
+		marks := text[:len(text)-len(strings.TrimLeft(text, "> "))]
+		return len(trimEnd(marks)), "removed mail quoting"
 	case '|':
 		return 1, "removed a table's border"
 	case '#':
@@ -125,16 +125,11 @@ func markAt(text string) (length int, message string) {
 	return 0, ""
 }
 
-// trailingSpaces counts the spaces that end the run of quoting marks at the start of text. They are indentation.
-func trailingSpaces(text string) int {
-	marks := text[:len(text)-len(strings.TrimLeft(text, "> "))]
-	return len(marks) - len(strings.TrimRight(marks, " "))
-}
-
 var fileCheckDirectives = []string{"check", "next", "same", "not", "dag", "label", "empty", "count"}
 
-// keepFileCheckInput drops the annotations of an input dump, and the messages before it, which quote its lines.
-func (d *draft) keepFileCheckInput(lines []line) {
+// keepFileCheckInput drops the annotations of an input dump, and the messages before it, which quote
+// its lines. It reports whether there is a dump.
+func (d *draft) keepFileCheckInput(lines []line) bool {
 	first := slices.IndexFunc(lines, func(l line) bool { return l.text == "<<<<<<" })
 	for i := range lines {
 		l := &lines[i]
@@ -148,6 +143,7 @@ func (d *draft) keepFileCheckInput(lines []line) {
 	if first >= 0 {
 		d.note(lines[first].at, "took the input that FileCheck dumped")
 	}
+	return first >= 0
 }
 
 func isAnnotation(text string) bool {
@@ -184,9 +180,15 @@ func numberingAt(text string) (n numbering, ok bool) {
 }
 
 // stripGutters takes off line numbers, which give themselves away by counting up.
-func (d *draft) stripGutters(lines []line) {
+func (d *draft) stripGutters(lines []line, inDump bool) {
 	var run []numbering
-	gap, afterCode := 0, false
+	gap := 0
+	flush := func() {
+		if len(run) > 0 && (inDump && run[0].colon || isGutter(lines, run)) {
+			d.stripGutter(lines, run)
+		}
+		run = run[:0]
+	}
 	for i := range lines {
 		if lines[i].kind == hidden {
 			continue
@@ -202,29 +204,33 @@ func (d *draft) stripGutters(lines []line) {
 				continue
 			}
 			if n.number != run[last].number+1 || n.colon != run[last].colon || n.colon && gap > 0 {
-				d.stripGutter(lines, run, afterCode)
-				run = run[:0]
+				flush()
 			}
-		}
-		if len(run) == 0 {
-			afterCode = n.colon && i > 0 && lines[i-1].kind != hidden && kindOf(lines[i-1].text, true).isStatement()
 		}
 		n.index, gap = i, 0
 		run = append(run, n)
 	}
-	d.stripGutter(lines, run, afterCode)
+	flush()
 }
 
-func (d *draft) stripGutter(lines []line, run []numbering, afterCode bool) {
+// isGutter tells line numbers from labels, which follow code that has no number, and from a stray number.
+func isGutter(lines []line, run []numbering) bool {
+	first := run[0]
+	afterCode := first.index > 0 && lines[first.index-1].kind != hidden && kindOf(lines[first.index-1].text, true).isStatement()
 	numbersCode := slices.ContainsFunc(run, func(n numbering) bool {
 		return kindOf(strings.TrimSpace(lines[n.index].text[n.length:]), true).isStatement()
 	})
-	if len(run) == 0 || afterCode || !numbersCode && (len(run) == 1 || run[0].colon) || len(run) == 1 && run[0].colon {
-		return
+	if first.colon {
+		return len(run) > 1 && numbersCode && !afterCode
 	}
+	return len(run) > 1 || numbersCode || first.index == 0
+}
+
+func (d *draft) stripGutter(lines []line, run []numbering) {
+	isColumn := !slices.ContainsFunc(run, func(n numbering) bool { return n.length < len(lines[n.index].text) })
 	for _, n := range run {
 		l := &lines[n.index]
-		if d.tally(l.at, "removed a line number"); n.length == len(l.text) && !numbersCode {
+		if d.tally(l.at, "removed a line number"); isColumn {
 			l.kind = hidden
 		}
 		l.skip(n.length)

@@ -53,9 +53,9 @@ func (c *completion) numberedDefinitions(free []syntax.LocalMention) (order []de
 	for i := range c.NumArgs() {
 		add(c.Names[c.Arg(i)], false)
 	}
-	for _, slots := range []bool{false, true} {
+	for _, inPrologue := range []bool{false, true} {
 		for _, m := range free {
-			if c.isStackSlot(m.Value) == slots {
+			if c.needsInstruction(m.Value) == inPrologue {
 				add(m.Name, true)
 			}
 		}
