@@ -234,6 +234,7 @@ func (s *shader) newGlobal(name string, t ir.Type, space uint32) *ir.Global {
 
 func (s *shader) scalarize() {
 	s.unfoldConstants()
+	s.scalarizer.ScalarsOnly = true
 	s.scalarizer.Run(s.c, s.f)
 	s.tidy()
 }

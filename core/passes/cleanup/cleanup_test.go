@@ -80,7 +80,7 @@ func TestAfterInliningAndScalarizing(t *testing.T) {
 	}
 	c, main := &pass.Context{Module: m, Diagnostics: &diag.List{}}, m.Lookup(m.Sym("main")).Body
 	inline.All(c, main)
-	for _, p := range []pass.Function{&cleanup.Pass{}, &scalarize.Pass{}, &cleanup.Pass{}} {
+	for _, p := range []pass.Function{&cleanup.Pass{}, &scalarize.Pass{Options: scalarize.Options{ScalarsOnly: true}}, &cleanup.Pass{}} {
 		p.Run(c, main)
 	}
 	output := string(syntax.Print(m))

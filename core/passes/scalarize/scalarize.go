@@ -1,195 +1,203 @@
-// Package scalarize computes vectors, structs and arrays one scalar at a time.
+// Package scalarize computes vectors one lane at a time, with the behaviour of LLVM 22's scalarizer.
 //
 //	%s = fadd <2 x float> %a, %b     =>    %s.i0 = fadd float %a.i0, %b.i0
 //	                                       %s.i1 = fadd float %a.i1, %b.i1
 //
-// Calls, loads, stores and returns keep their types: their operands are put together before them,
-// and their results taken apart after. It needs a function without unreachable blocks, and leaves
-// unused scalars for a cleanup to erase.
+// It visits reachable blocks, each after its dominators. An operand that was not itself split is
+// taken apart on demand, right after its definition. At the end, a result that something still
+// needs whole is put together, and what is left unused is erased. Calls other than of lanewise
+// intrinsics, and returns, keep their types. The control-flow graph does not change.
 package scalarize
 
 import (
 	"slices"
-	"strconv"
 
-	"splinter/core/analysis"
+	"splinter/core/facts"
 	"splinter/core/ir"
 	"splinter/core/irbuild"
 	"splinter/core/pass"
-	"splinter/core/passes/cleanup"
+	"splinter/core/passes/dce"
 )
 
-// MaxScalars bounds the values that are split; larger ones stay whole.
-const MaxScalars = 1024
+// Options are the pass's parameters.
+type Options struct {
+	// LoadStore also splits loads and stores.
+	LoadStore bool
+	// KeepVariableIndices leaves insertelement and extractelement whole if their index is not constant.
+	KeepVariableIndices bool
+	// MinBits keeps narrow lanes together, in vectors of up to so many bits.
+	MinBits int
+	// ScalarsOnly is for a target that has nothing else. It also splits structs and arrays, makes
+	// shifts of bitcasts, and leaves every call to the target.
+	ScalarsOnly bool
+}
 
 // Pass is the scalarizer, with its scratch space.
 type Pass struct {
+	Options
+	c     *pass.Context
 	f     *ir.Function
 	m     *ir.Module
 	b     irbuild.Builder
-	graph analysis.Graph
-	tree  analysis.DomTree
+	facts facts.Function
 
-	known [][]ir.Value // the scalars of each local
-	split []ir.Value
-	pool  []ir.Value
+	// newest leads to the latest of a value's entries in known.
+	newest ir.Table[ir.Value, int32]
+	known  []knownParts
+	pool   []ir.Value
+	// replaced instructions have parts, and stale ones may have lost their last use.
+	replaced []source
+	stale    []ir.Value
+	// again says that parts were made which have parts themselves.
+	again bool
+
+	sources  []source
+	operands []ir.Value
+	variants ir.Table[ir.Sym, []variant]
+	eraser   dce.Eraser
 }
 
 // Run scalarizes one function.
-func (p *Pass) Run(_ *pass.Context, f *ir.Function) {
-	p.f, p.m, p.b = f, f.Module, irbuild.Builder{F: f}
-	p.known = ir.Zeroed(p.known, f.NumValues())
-	p.split, p.pool = p.split[:0], p.pool[:0]
-	p.graph.OfFunction(f)
-	p.tree.Build(&p.graph)
-	for _, b := range slices.Backward(p.tree.Postorder()) {
-		for v := range f.Instrs(b) {
-			if int(v) < len(p.known) && p.canSplit(v) {
-				p.b.MoveTo(v)
-				p.record(v, p.compute(v))
+func (p *Pass) Run(c *pass.Context, f *ir.Function) {
+	p.c, p.f, p.m, p.b = c, f, f.Module, irbuild.Builder{F: f}
+	p.facts.Reset(f)
+	p.variants.Clear()
+	for p.again = p.hasWork(); p.again; c.Yield() {
+		p.again = false
+		p.newest.Clear()
+		p.known, p.pool, p.replaced, p.stale = append(p.known[:0], knownParts{}), p.pool[:0], p.replaced[:0], p.stale[:0]
+		for _, b := range slices.Backward(p.facts.Tree().Postorder()) {
+			for v := f.First(b); v != ir.NoValue; {
+				done, was := p.visit(v), v
+				if v = f.Next(v); done && f.Op(was) == ir.OpStore {
+					f.Erase(was)
+				}
 			}
 		}
-	}
-	for _, v := range p.split {
-		if f.Op(v) == ir.OpPhi {
-			p.fillPhis(v)
-		}
-	}
-	for _, v := range p.split {
-		f.TruncateOperands(v, 0)
-	}
-	for _, v := range p.split {
-		if f.HasUses(v) {
-			p.moveAfter(v)
-			rest := p.known[v]
-			f.ReplaceAllUses(v, p.gather(f.TypeOf(v), &rest))
-		}
-	}
-	cleanup.EraseAll(f, p.split)
-}
-
-func (p *Pass) record(v ir.Value, scalars []ir.Value) {
-	if scalars == nil {
-		return
-	}
-	p.known[v], p.split = scalars, append(p.split, v)
-	name := p.f.Name(v)
-	for i, scalar := range scalars {
-		if name != "" && scalar.IsLocal() && int(scalar) >= len(p.known) && p.f.Name(scalar) == "" {
-			p.f.SetName(scalar, name, ".i", strconv.Itoa(i))
-		}
+		p.finish()
 	}
 }
 
-func (p *Pass) isComposite(t ir.Type) bool { return p.m.IsAggregate(t) || p.m.Kind(t) == ir.KindVector }
-
-// count returns the number of scalars in a type, or more than MaxScalars.
-func (p *Pass) count(t ir.Type) int {
-	const tooMany = MaxScalars + 1
-	info := p.m.Type(t)
-	switch {
-	case !p.isComposite(t):
-		return 1
-	case info.Scalable || p.m.BitSize(t) == 0 || p.m.AllocSize(t) > 16*MaxScalars:
-		return tooMany
-	case info.Kind != ir.KindStruct:
-		return min(int(info.Len)*p.count(info.Elem), tooMany)
-	}
-	n := 0
-	for _, member := range info.Members {
-		if n += p.count(member); n > MaxScalars {
-			break
+// hasWork spares most functions their dominator tree.
+func (p *Pass) hasWork() bool {
+	for v := range ir.Value(p.f.NumValues()) {
+		if p.concerns(v) {
+			return true
 		}
 	}
-	return n
+	return false
 }
 
-func (p *Pass) canSplit(v ir.Value) bool {
-	op, composite := p.f.Op(v), p.isComposite(p.f.TypeOf(v))
-	if !op.IsBinary() && !op.IsCast() && (op < ir.OpFNeg || op > ir.OpInsertValue || op == ir.OpVAArg) {
+// concerns reports whether an instruction gives or first takes something other than a scalar.
+func (p *Pass) concerns(v ir.Value) bool {
+	switch in := p.f.Instr(v); in.Op {
+	case ir.OpNone:
+		return false
+	case ir.OpStore, ir.OpExtractElement, ir.OpExtractValue, ir.OpBitCast:
+		return p.isComposite(p.f.TypeOf(p.f.Operand(v, 0))) || p.isComposite(in.Type)
+	default:
+		return p.isComposite(in.Type)
+	}
+}
+
+func (p *Pass) isComposite(t ir.Type) bool {
+	return t > ir.Ptr && (p.m.Kind(t) == ir.KindVector || p.m.IsAggregate(t))
+}
+
+// visit reports whether it split an instruction.
+func (p *Pass) visit(v ir.Value) bool {
+	if !p.concerns(v) {
 		return false
 	}
-	for _, operand := range p.f.Operands(v) {
-		t := p.f.TypeOf(operand)
-		if p.count(t) > MaxScalars || p.f.Op(operand).IsTerminator() || p.isComposite(t) && p.m.ConstKind(operand) == ir.ConstExpr {
-			return false
-		}
-		composite = composite || p.isComposite(t)
-	}
-	return composite && p.count(p.f.TypeOf(v)) <= MaxScalars
-}
-
-func (p *Pass) alloc(n int) []ir.Value {
-	if cap(p.pool)-len(p.pool) < n {
-		p.pool = make([]ir.Value, 0, 4*MaxScalars)
-	}
-	p.pool = p.pool[:len(p.pool)+n]
-	return p.pool[len(p.pool)-n : len(p.pool) : len(p.pool)]
-}
-
-// scalars returns the scalars of a value, taking it apart right after its definition if need be.
-func (p *Pass) scalars(v ir.Value) []ir.Value {
-	if v.IsLocal() && p.known[v] != nil {
-		return p.known[v]
-	}
-	saved, t := p.b, p.f.TypeOf(v)
-	if v.IsLocal() {
-		p.moveAfter(v)
-	}
-	scalars := p.scatter(v, t, p.alloc(p.count(t))[:0])
-	if p.b = saved; v.IsLocal() {
-		p.known[v] = scalars
-	}
-	return scalars
-}
-
-func (p *Pass) moveAfter(v ir.Value) {
-	switch p.b.SetOrigin(v); p.f.Op(v) {
-	case ir.OpArgument:
-		p.b.SetBefore(p.f.First(p.f.Entry()))
+	p.b.MoveTo(v)
+	switch op := p.f.Op(v); op {
+	case ir.OpLoad, ir.OpStore:
+		return p.LoadStore && p.splitAccess(v)
 	case ir.OpPhi:
-		p.b.SetBefore(p.f.FirstNonPhi(p.f.BlockOf(v)))
+		return p.splitPhi(v)
+	case ir.OpExtractElement, ir.OpInsertElement:
+		return p.splitLaneAccess(v)
+	case ir.OpExtractValue, ir.OpInsertValue:
+		return p.splitMemberAccess(v)
+	case ir.OpShuffleVector:
+		return p.splitShuffle(v)
+	case ir.OpBitCast:
+		return p.ScalarsOnly && p.shiftBits(v) || p.splitBitCast(v)
+	case ir.OpCall:
+		return !p.ScalarsOnly && isLanewise(facts.IntrinsicName(p.f, v)) && p.splitLanewise(v)
+	case ir.OpFNeg, ir.OpICmp, ir.OpFCmp, ir.OpSelect, ir.OpFreeze, ir.OpGEP:
+		return p.splitLanewise(v)
 	default:
-		p.b.SetAfter(v)
+		return (op.IsBinary() || op.IsCast()) && p.splitLanewise(v)
 	}
 }
 
-func (p *Pass) scatter(v ir.Value, t ir.Type, out []ir.Value) []ir.Value {
-	if !p.isComposite(t) {
-		return append(out, v)
-	}
-	for i := range p.m.NumElements(t) {
-		if p.m.Kind(t) == ir.KindVector {
-			out = append(out, p.b.ExtractElement(v, p.m.Int(ir.I32, i)))
-		} else {
-			out = p.scatter(p.b.ExtractValue(v, []uint32{uint32(i)}), p.m.ElementType(t, i), out)
+// define makes parts stand for an instruction, also where a phi has had it taken apart already.
+func (p *Pass) define(v ir.Value, s shape, parts []ir.Value) bool {
+	f, whole := p.f, source{value: v, shape: s, parts: p.partsOf(v, s)}
+	for i, part := range parts {
+		if isInstr(f, part) && f.Instr(part).Loc == 0 {
+			f.Instr(part).Loc = f.Instr(v).Loc
 		}
+		if early := whole.parts[i]; early != part && isInstr(f, early) && f.Op(early) >= ir.OpExtractElement && f.Op(early) <= ir.OpExtractValue {
+			if isInstr(f, part) {
+				f.TakeName(part, early)
+			}
+			p.replace(early, part)
+		}
+		whole.parts[i] = part
 	}
-	return out
+	p.replaced = append(p.replaced, whole)
+	return true
 }
 
-// gather builds a value of type t from the front of scalars, and drops those.
-func (p *Pass) gather(t ir.Type, scalars *[]ir.Value) ir.Value {
-	if !p.isComposite(t) {
-		v := (*scalars)[0]
-		*scalars = (*scalars)[1:]
-		return v
+func isInstr(f *ir.Function, v ir.Value) bool { return v.IsLocal() && f.Op(v) != ir.OpArgument }
+
+func (p *Pass) replace(old, v ir.Value) bool {
+	if old != v {
+		p.f.ReplaceAllUses(old, v)
+		p.stale = append(p.stale, old)
 	}
-	whole := p.m.Poison(t)
-	for i := range p.m.NumElements(t) {
-		if element := p.gather(p.m.ElementType(t, i), scalars); p.m.Kind(t) == ir.KindVector {
-			whole = p.b.InsertElement(whole, element, p.m.Int(ir.I32, i))
-		} else {
-			whole = p.b.InsertValue(whole, element, []uint32{uint32(i)})
+	return true
+}
+
+func (p *Pass) finish() {
+	f := p.f
+	for i := range p.replaced {
+		r := &p.replaced[i]
+		if v := r.value; f.HasUses(v) {
+			if p.b.MoveTo(v); f.Op(v) == ir.OpPhi {
+				p.b.MoveTo(facts.FirstInsertionPoint(f, f.BlockOf(v)))
+			}
+			f.ReplaceAllUses(v, p.rebuild(r))
 		}
+		p.stale = append(p.stale, r.value)
+	}
+	for _, v := range slices.Backward(p.stale) {
+		p.eraser.EraseIfDead(f, v)
+	}
+}
+
+// rebuild puts together the value of a replaced instruction.
+func (p *Pass) rebuild(r *source) ir.Value {
+	f, m, t, name := p.f, p.m, p.f.TypeOf(r.value), p.f.Name(r.value)
+	if t == r.t {
+		whole := p.join(r.shape, r.parts, name)
+		if whole.IsLocal() {
+			f.TakeName(whole, r.value)
+		}
+		return whole
+	}
+	// A call gave a struct of vectors, and each part is a struct.
+	var members [2][]ir.Value
+	for i := range members {
+		members[i] = p.memberOfEach(r.parts, uint32(i), name)
+	}
+	whole := m.Poison(t)
+	for i, parts := range members {
+		s := r.shape
+		s.t = m.ElementType(t, uint64(i))
+		whole = p.b.InsertValue(whole, p.join(s, parts, name), []uint32{uint32(i)}, name, ".insert")
 	}
 	return whole
-}
-
-func (p *Pass) fillPhis(phi ir.Value) {
-	for i := 0; i < len(p.f.Operands(phi)); i += 2 {
-		for lane, incoming := range p.scalars(p.f.Operand(phi, i)) {
-			p.f.AddIncoming(p.known[phi][lane], incoming, p.f.Operand(phi, i+1).Block())
-		}
-	}
 }

@@ -168,11 +168,11 @@ func (r *replacer) repoint(a *access, p *piece) {
 	r.f.SetUse(a.use, r.moved.Get(old))
 }
 
-// finish erases an access that has been rewritten. The users of a load get the result.
+// finish erases an access that has been rewritten. The users of a load get the result, which is new or constant.
 func (r *replacer) finish(user, result ir.Value) {
 	f := r.f
 	if f.Op(user) == ir.OpLoad {
-		if result > user && result.IsLocal() && !f.HasName(result) {
+		if result.IsLocal() {
 			f.TakeName(result, user)
 		}
 		f.ReplaceAllUses(user, result)

@@ -2,41 +2,19 @@ package sroa_test
 
 import (
 	"fmt"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"splinter/core/engine"
 	"splinter/internal/judge"
 )
-
-func run(t *testing.T, passes, source string) engine.Result {
-	t.Helper()
-	result := engine.New().Run(engine.Request{Source: source, Passes: passes, VerifyEach: true, Remarks: true})
-	if result.Failed() {
-		t.Fatalf("%s fails: %+v", passes, result.Diagnostics)
-	}
-	return result
-}
-
-func tool(t *testing.T, input, name string, args ...string) string {
-	t.Helper()
-	command := exec.Command(judge.Tool(t, name), args...)
-	command.Stdin = strings.NewReader(input)
-	output, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s %v: %v", name, args, err)
-	}
-	return string(output)
-}
 
 // requireSameAsOpt compares every byte of the output.
 func requireSameAsOpt(t *testing.T, passes, source string) {
 	t.Helper()
-	got := strings.Split(string(run(t, passes, source).Output), "\n")
-	want := strings.Split(tool(t, source, "opt-22", "-S", "-passes="+passes), "\n")
+	got := strings.Split(string(judge.Optimize(t, passes, source).Output), "\n")
+	want := strings.Split(judge.Output(t, source, "opt-22", "-S", "-passes="+passes), "\n")
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
 			around := func(lines []string) string { return strings.Join(lines[max(i-5, 0):min(i+3, len(lines))], "\n") }
@@ -56,7 +34,7 @@ func TestRandomFunctionsComeOutAsFromOpt(t *testing.T) {
 func TestRandomProgramsKeepTheirResults(t *testing.T) {
 	// The host's layout agrees on every size that the programs use, and lli takes no other.
 	layout := regexp.MustCompile(`(?m)^target datalayout.*`)
-	execute := func(program string) string { return tool(t, layout.ReplaceAllString(program, ""), "lli-22", "-O0") }
+	execute := func(program string) string { return judge.Output(t, layout.ReplaceAllString(program, ""), "lli-22", "-O0") }
 	for seed := range uint64(3) {
 		const functions = 100
 		source := generate(seed, functions, true)
@@ -64,7 +42,7 @@ func TestRandomProgramsKeepTheirResults(t *testing.T) {
 		if len(want) != functions {
 			t.Fatalf("seed %d prints %d hashes", seed, len(want))
 		}
-		got := strings.Fields(execute(string(run(t, "sroa", source).Output)))
+		got := strings.Fields(execute(string(judge.Optimize(t, "sroa", source).Output)))
 		if !slices.Equal(got, want) {
 			t.Errorf("seed %d prints %v, want %v", seed, got, want)
 		}
@@ -91,10 +69,10 @@ long f(struct pair *in, int n) {
 }`
 
 func TestDebugRecordsComeOutAsFromOpt(t *testing.T) {
-	source := tool(t, cProgram, "clang-22", "-xc", "-", "-o", "-", "-S", "-emit-llvm", "-g", "-O1", "-fno-discard-value-names",
+	source := judge.Output(t, cProgram, "clang-22", "-xc", "-", "-o", "-", "-S", "-emit-llvm", "-g", "-O1", "-fno-discard-value-names",
 		"--target=x86_64-linux-gnu", "-Xclang", "-disable-llvm-passes")
 	for _, prepare := range []string{"verify", "always-inline", "declare-to-assign", "function(declare-to-assign),always-inline"} {
-		prepared := tool(t, source, "opt-22", "-S", "-passes="+prepare)
+		prepared := judge.Output(t, source, "opt-22", "-S", "-passes="+prepare)
 		requireSameAsOpt(t, "sroa", prepared)
 		requireSameAsOpt(t, "mem2reg", prepared)
 	}
@@ -209,7 +187,7 @@ func TestRewrites(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got := string(run(t, test.passes, function(test.body)).Output)
+			got := string(judge.Optimize(t, test.passes, function(test.body)).Output)
 			if got, _, _ = strings.Cut(got, "\n}\n"); !strings.Contains(got, test.want) || strings.Contains(got, test.not) {
 				t.Errorf("want %q and no %q in:\n%s", test.want, test.not, got)
 			}
@@ -233,7 +211,7 @@ func TestRemarksPointAtTheCause(t *testing.T) {
 		{"mem2reg", "%a = alloca [2 x i8]\n%q = getelementptr i8, ptr %a, i64 1", "takes the address of a part"},
 	}
 	for _, test := range tests {
-		got := run(t, test.passes, function(test.body)).Diagnostics
+		got := judge.Optimize(t, test.passes, function(test.body)).Diagnostics
 		if len(got) != 1 || got[0].Line != 3 || !strings.Contains(got[0].Message, test.want) {
 			t.Errorf("%s\ngot %+v, want %q on line 3", test.body, got, test.want)
 		}
@@ -266,7 +244,7 @@ func TestLargeFunctions(t *testing.T) {
 	}
 	for name, body := range bodies {
 		for _, passes := range []string{"sroa", "mem2reg"} {
-			if strings.Contains(string(run(t, passes, function(body)).Output), "alloca") {
+			if strings.Contains(string(judge.Optimize(t, passes, function(body)).Output), "alloca") {
 				t.Errorf("%s leaves an alloca in %s", passes, name)
 			}
 		}
