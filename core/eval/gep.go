@@ -62,6 +62,8 @@ func GEP(m *ir.Module, flags ir.Flags, sourceType ir.Type, inrange ir.Sym, opera
 			return m.Splat(t, base)
 		}
 		return base
+	case m.IsScalable(sourceType):
+		return ir.NoValue // the language has no constant for it
 	case m.Kind(t) == ir.KindVector:
 		operands = vectorIndices(m, t, sourceType, slices.Clone(operands))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"splinter/core/ir"
+	"splinter/core/passes/simplify"
 )
 
 // forwarder is the scratch space of Forward.
@@ -69,7 +70,7 @@ func (p *Promoter) standIn(phi ir.Value) ir.Value {
 	if twin := p.twinOf(phi); twin != ir.NoValue || !p.lastStore.Has(p.f.BlockOf(phi)) {
 		return twin
 	}
-	return p.onlyValue(phi)
+	return simplify.WithFacts(&p.Facts, phi)
 }
 
 func (p *Promoter) forwardTo(old, v ir.Value) {

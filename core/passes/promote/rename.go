@@ -6,6 +6,7 @@ import (
 
 	"splinter/core/debuginfo"
 	"splinter/core/ir"
+	"splinter/core/passes/simplify"
 )
 
 // renamer is the state of the walk that gives loads and phis their values.
@@ -210,7 +211,7 @@ func (p *Promoter) simplifyPhis() {
 		for i := 0; i < len(p.queue); i++ {
 			phi := p.queue[i]
 			p.queued.Delete(phi)
-			v := p.onlyValue(phi)
+			v := simplify.WithFacts(&p.Facts, phi)
 			if v == ir.NoValue {
 				continue
 			}
@@ -225,35 +226,6 @@ func (p *Promoter) simplifyPhis() {
 		}
 		p.phis = slices.DeleteFunc(p.phis, func(phi ir.Value) bool { return f.Op(phi) != ir.OpPhi })
 	}
-}
-
-// onlyValue returns a value that can replace a phi, or NoValue.
-func (p *Promoter) onlyValue(phi ir.Value) ir.Value {
-	f, m := p.f, p.f.Module
-	common, undef, poison := ir.NoValue, false, false
-	operands := f.Operands(phi)
-	for i := 0; i < len(operands); i += 2 {
-		switch v, kind := operands[i], m.ConstKind(operands[i]); {
-		case kind == ir.ConstUndef:
-			undef = true
-		case kind == ir.ConstPoison:
-			poison = true
-		case v == phi:
-		case common != ir.NoValue && common != v:
-			return ir.NoValue
-		default:
-			common = v
-		}
-	}
-	switch {
-	case common == ir.NoValue && undef:
-		return m.Undef(f.TypeOf(phi))
-	case common == ir.NoValue:
-		return m.Poison(f.TypeOf(phi))
-	case (undef || poison) && !p.Facts.Dominates(common, phi), undef && !p.Facts.NeverPoison(common, f.BlockOf(phi)):
-		return ir.NoValue
-	}
-	return common
 }
 
 // completePhis gives the new phis poison for the edges from unreachable blocks.

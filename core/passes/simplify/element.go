@@ -1,24 +1,27 @@
 package simplify
 
 import (
+	"slices"
+
 	"splinter/core/eval"
 	"splinter/core/ir"
 )
 
-func (s *simplifier) extractValue(aggregate ir.Value, path ir.List) ir.Value {
-	f, m := s.f, s.m
+// SkipInserts follows an aggregate back through each insertvalue that leaves one part of it alone.
+func SkipInserts(f *ir.Function, aggregate ir.Value, path ir.List) ir.Value {
 	for i := 0; i < maxFanOut && f.Op(aggregate) == ir.OpInsertValue; i++ {
-		written, read := m.Items(f.Instr(aggregate).List), m.Items(path)
-		shared := 0
-		for shared < min(len(written), len(read)) && written[shared] == read[shared] {
-			shared++
-		}
-		if shared == min(len(written), len(read)) {
-			return when(len(written) == len(read), f.Operand(aggregate, 1))
+		written, read := f.Module.Items(f.Instr(aggregate).List), f.Module.Items(path)
+		if shared := min(len(written), len(read)); slices.Equal(written[:shared], read[:shared]) {
+			break
 		}
 		aggregate = f.Operand(aggregate, 0)
 	}
-	return ir.NoValue
+	return aggregate
+}
+
+func (s *simplifier) extractValue(aggregate ir.Value, path ir.List) ir.Value {
+	insert := SkipInserts(s.f, aggregate, path)
+	return when(insert.IsLocal() && s.f.Instr(insert).List == path, s.operand(insert, ir.OpInsertValue, 1))
 }
 
 // addsNothing reports whether putting an element into a whole can be left undone.
