@@ -33,9 +33,7 @@ func (q *Function) neverNull(v, at ir.Value, depth int) bool {
 }
 
 // nullIsInvalid reports whether no object can lie at the null pointer of v's type.
-func (q *Function) nullIsInvalid(v ir.Value) bool {
-	return q.F.TypeOf(v) == ir.Ptr && !q.F.Module.HasAttr(q.F.Global.Attrs, ir.FnSlot, ir.AttrNullPointerIsValid)
-}
+func (q *Function) nullIsInvalid(v ir.Value) bool { return NullIsInvalid(q.F, q.F.TypeOf(v)) }
 
 // madeNonNull looks at how v is computed.
 func (q *Function) madeNonNull(v, at ir.Value, depth int) bool {

@@ -151,19 +151,33 @@ func (f *Function) moveOperands(user Value, capacity int) {
 	}
 	for i := range in.count {
 		from, to := in.first+i, first+i
-		link := f.links[from]
-		f.operands[to], f.links[to] = f.operands[from], link
+		f.operands[to], f.links[to] = f.operands[from], f.links[from]
 		f.operands[from], f.links[from] = NoValue, useLink{}
-		if head := f.listHead(in.Op, f.operands[to]); head != nil {
-			if link.prev == NoUse {
-				*head = to
-			} else {
-				f.links[link.prev].next = to
-			}
-			f.links[link.next].prev = to
-		}
+		f.relink(to)
 	}
 	in.first = first
+}
+
+// relink makes the neighbours of a use that has moved to slot u point there.
+func (f *Function) relink(u Use) {
+	link := f.links[u]
+	if head := f.listHead(f.instrs[link.user].Op, f.operands[u]); head != nil {
+		if link.prev == NoUse {
+			*head = u
+		} else {
+			f.links[link.prev].next = u
+		}
+		f.links[link.next].prev = u
+	}
+}
+
+// SwapOperands exchanges two operands of an instruction, which must be different values. Each use keeps its place in its list.
+func (f *Function) SwapOperands(user Value, i, j int) {
+	a, b := f.OperandUse(user, i), f.OperandUse(user, j)
+	f.operands[a], f.operands[b] = f.operands[b], f.operands[a]
+	f.links[a], f.links[b] = f.links[b], f.links[a]
+	f.relink(a)
+	f.relink(b)
 }
 
 // ReorderUses puts the uses of a local or a block, which must be all of them, in the given order.

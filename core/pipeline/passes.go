@@ -88,9 +88,9 @@ var Passes = []Pass{
 		New:     func(*ir.Module, Options) pass.Function { return &adce.Pass{} },
 	},
 	{
-		Name:    "sccp",
-		Summary: "propagate constants and ranges along the edges that can be taken",
-		New:     func(*ir.Module, Options) pass.Function { return &sccp.Pass{} },
+		Name:      "sccp",
+		Summary:   "propagate constants and ranges along the edges that can be taken",
+		NewModule: func(*ir.Module, Options) pass.Module { return &sccp.Pass{} },
 	},
 	{
 		Name:    "simplifycfg",
