@@ -143,6 +143,9 @@ func init() {
 	for linkage, name := range linkageNames {
 		word(name).linkage, word(name).isLinkage = ir.Linkage(linkage), true
 	}
+	for old, linkage := range map[string]ir.Linkage{"linker_private": ir.Private, "linker_private_weak": ir.Private, "linkonce_odr_auto_hide": ir.LinkOnceODR} {
+		word(old).linkage, word(old).isLinkage = linkage, true
+	}
 	for visibility, name := range visibilityNames {
 		word(name).visibility = ir.Visibility(visibility)
 	}

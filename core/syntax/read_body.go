@@ -183,6 +183,9 @@ func (r *Reader) readBody(f *ir.Function, body bodyText) {
 			failAt(ref.name.pos, "use of undefined value '%s'%s", ref.name, r.similarLocal(ref.name))
 		}
 	}
+	if r.sawRetired {
+		r.expandRetired()
+	}
 	r.rememberBlockNumbers()
 }
 

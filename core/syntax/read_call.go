@@ -80,6 +80,9 @@ func (r *Reader) argument(t ir.Type) {
 		}
 		r.values = append(r.values[:base], r.f.NewInstr(&wrapper, r.values[base:]...))
 	} else if r.values[base].IsConst() {
+		if r.holdsRetired(r.values[base]) {
+			r.values[base] = r.Module.Poison(r.f.TypeOf(r.values[base]))
+		}
 		r.values[base] = ir.ConstMD(r.values[base]).Value()
 	}
 }

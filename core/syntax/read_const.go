@@ -149,7 +149,7 @@ func (r *Reader) readCompoundConstant(t ir.Type) ir.Value {
 		operands := r.readConstantOperands(2, 5)
 		for i, operand := range operands {
 			t := m.Const(operand).Type
-			if wanted := [...]ir.Type{1: ir.I32, 2: ir.I64, 4: ir.NoType}[i]; wanted == ir.NoType && m.Kind(t) != ir.KindPointer || wanted != ir.NoType && t != wanted {
+			if wanted := [...]ir.Type{1: ir.I32, 2: ir.I64, 4: ir.NoType}[i]; wanted == ir.NoType && m.Kind(t) != ir.KindPointer || wanted != ir.NoType && (t != wanted || m.ConstKind(operand) != ir.ConstInt) {
 				failAt(pos, "ptrauth takes a pointer, an i32 key, an i64 discriminator and an address")
 			}
 		}
@@ -244,24 +244,24 @@ func (r *Reader) readConstantExpr() ir.Value {
 		if from := m.Const(operand).Type; !eval.ValidCast(m, op, from, to) {
 			failAt(pos, "invalid cast opcode for cast from '%s' to '%s'", m.TypeString(from), m.TypeString(to))
 		}
-		v = eval.Cast(m, op, operand, to)
+		if v = eval.Cast(m, op, operand, to); v == ir.NoValue {
+			v = r.retired(ir.Constant{Op: op, Flags: flags, Type: to}, []ir.Value{operand}, pos)
+		}
 	case op.IsBinary():
 		operands := r.readConstantOperands(2, 2)
 		r.checkType(operands[1], m.Const(operands[0]).Type, pos)
 		if kind := m.ScalarKind(m.Const(operands[0]).Type); kind == ir.KindInt && op < ir.OpFAdd || kind == ir.KindFloat && op >= ir.OpFAdd {
-			v = eval.Binary(m, op, flags, operands[0], operands[1])
+			if v = eval.Binary(m, op, flags, operands[0], operands[1]); v == ir.NoValue {
+				v = r.retired(ir.Constant{Op: op, Flags: flags, Type: m.Const(operands[0]).Type}, operands, pos)
+			}
 		}
 	case op == ir.OpShuffleVector || op == ir.OpInsertElement || op == ir.OpExtractElement:
 		v = r.readConstantVectorOp(op)
-	case op == ir.OpICmp:
-		predicate, operands := r.readPredicate(op), r.readConstantOperands(2, 2)
-		r.checkType(operands[1], m.Const(operands[0]).Type, pos)
-		if kind := m.ScalarKind(m.Const(operands[0]).Type); kind == ir.KindInt || kind == ir.KindPointer {
-			v = eval.Compare(m, predicate, operands[0], operands[1])
-		}
+	case op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpSelect:
+		v = r.readRetiredExpr(op, pos)
 	}
 	if v == ir.NoValue {
-		failAt(pos, "this %s constant expression is not supported; write it as an instruction", op)
+		failAt(pos, "this %s constant expression is invalid, or must be written as an instruction", op)
 	}
 	return v
 }

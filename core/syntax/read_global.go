@@ -185,6 +185,9 @@ func (r *Reader) readGlobal() {
 	default:
 		header.Kind = ir.GlobalIFunc
 	}
+	if header.Kind == ir.GlobalAlias && r.keyword().isLinkage { // where it stood until LLVM 3.6
+		r.readLinkage(&header)
+	}
 	header.ValueType = r.readType()
 	if header.Kind != ir.GlobalVariable {
 		header.Init = r.readAliasee(&header)

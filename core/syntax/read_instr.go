@@ -14,6 +14,12 @@ func (r *Reader) readInstr(pos diag.Pos) ir.Value {
 			r.expected("'call'")
 		}
 	}
+	if r.keyword().flags == ir.FlagVolatile { // until LLVM 3.0 it came first
+		if r.next(); r.keyword().op != ir.OpLoad && r.keyword().op != ir.OpStore {
+			r.expected("'load' or 'store'")
+		}
+		in.Flags = ir.FlagVolatile
+	}
 	if in.Op = r.keyword().op; in.Op == ir.OpNone || in.Op.IsDebug() {
 		r.expectedOneOf("an instruction", func(k *keyword) bool { return k.op != ir.OpNone && !k.op.IsDebug() })
 	}

@@ -47,6 +47,9 @@ func (r *Reader) readNodeDefinition() {
 	r.next()
 	r.expect('=')
 	distinct := r.acceptWord("distinct")
+	if !distinct && r.tok == tokWord {
+		r.acceptWord("metadata") // as before LLVM 3.6
+	}
 	kind, operands := r.readNodeContents(distinct)
 	if kind == ir.DICompositeType {
 		distinct = r.noteIdentifiedType(n, operands) || distinct
@@ -136,7 +139,16 @@ func (r *Reader) readMetadata() ir.MD {
 	case r.tok == tokMetaID || r.tok == tokMeta || r.tok == '!':
 		return r.readNode()
 	}
-	return ir.ConstMD(r.readTypedConstant())
+	if r.acceptWord("metadata") { // until LLVM 3.6 it was a type like any other
+		r.enter()
+		defer func() { r.depth-- }()
+		return r.readMetadata()
+	}
+	pos, v := r.pos(), r.readTypedConstant()
+	if r.holdsRetired(v) {
+		failAt(pos, "LLVM 22 no longer has this constant expression")
+	}
+	return ir.ConstMD(v)
 }
 
 func (r *Reader) readMetadataOrNull() ir.MD {

@@ -24,6 +24,8 @@ type upgrades struct {
 	undeclared []string
 	// droppingAttachments is set while reading a call whose upgrade keeps only its location.
 	droppingAttachments bool
+	// sawRetired is set if the body being read has a constant expression that must become instructions.
+	sawRetired bool
 }
 
 func (r *Reader) upgradeModule() {
@@ -41,6 +43,8 @@ func (r *Reader) upgradeModule() {
 		}
 	}
 	r.upgradeModuleFlags()
+	r.upgradeStructors("llvm.global_ctors")
+	r.upgradeStructors("llvm.global_dtors")
 	r.upgradeIntrinsics()
 }
 
@@ -85,6 +89,25 @@ func (r *Reader) upgradeModuleFlags() {
 		}
 		flags.Nodes[i] = m.Tuple(ir.ConstMD(m.Int(ir.I32, behaviour)), operands[1], operands[2])
 	}
+}
+
+// upgradeStructors gives a list of constructors or destructors the third field that it once could do without.
+func (r *Reader) upgradeStructors(name string) {
+	m := r.Module
+	g := m.Lookup(m.Sym(name))
+	if g == nil || m.ConstKind(g.Init) != ir.ConstAggregate || m.Kind(g.ValueType) != ir.KindArray {
+		return
+	}
+	old := m.Type(m.Type(g.ValueType).Elem)
+	if old.Kind != ir.KindStruct || len(old.Members) != 2 {
+		return
+	}
+	entry, entries := m.StructType([]ir.Type{old.Members[0], old.Members[1], ir.Ptr}, false), slices.Clone(m.ConstOperands(g.Init))
+	for i, e := range entries {
+		entries[i] = m.Aggregate(entry, []ir.Value{m.Element(e, 0), m.Element(e, 1), m.Zero(ir.Ptr)})
+	}
+	g.ValueType = m.ArrayType(uint64(len(entries)), entry)
+	g.Init = m.Aggregate(g.ValueType, entries)
 }
 
 // upgradeAttachment returns the node to attach to an instruction in place of n, or null to attach none.

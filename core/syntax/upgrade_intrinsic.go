@@ -59,8 +59,25 @@ var debugIntrinsics = map[string]ir.Op{
 	"llvm.dbg.addr": ir.OpDbgValue,
 }
 
+// renamings gives the old and the new start of the names of intrinsics that changed in nothing else.
+var renamings = [][2]string{
+	{"llvm.experimental.vector.reduce.v2.", "llvm.vector.reduce."}, {"llvm.experimental.vector.", "llvm.vector."},
+	{"llvm.experimental.stepvector", "llvm.stepvector"}, {"llvm.flt.rounds", "llvm.get.rounding"},
+	{"llvm.invariant.group.barrier", "llvm.launder.invariant.group"},
+}
+
+func renamed(name string) string {
+	for _, pair := range renamings {
+		if rest, ok := strings.CutPrefix(name, pair[0]); ok && !intrinsic.IsGeneric(name) && intrinsic.IsGeneric(pair[1]+rest) {
+			return pair[1] + rest
+		}
+	}
+	return name
+}
+
 // modernize plans the way from an intrinsic's written name and type to today's.
 func (r *Reader) modernize(name string, t ir.Type) *replacement {
+	name = renamed(name)
 	m, plan := r.Module, &replacement{record: debugIntrinsics[name], name: name, t: t}
 	if !intrinsic.IsGeneric(name) {
 		return plan
@@ -163,7 +180,7 @@ func (r *Reader) placeDeclaration(g *ir.Global, index int, pos diag.Pos) (moved 
 // planUndeclared declares an intrinsic from its first call.
 func (r *Reader) planUndeclared(name globalName, t ir.Type) *replacement {
 	pos, written := diag.At(name.start), r.Module.Str(name.sym)
-	if !intrinsic.IsGeneric(written) && !intrinsic.IsTarget(written) && debugIntrinsics[written] == ir.OpNone {
+	if !intrinsic.IsGeneric(renamed(written)) && !intrinsic.IsTarget(written) && debugIntrinsics[written] == ir.OpNone {
 		failAt(pos, "use of undefined value '%s'%s", r.src[name.start:name.end], r.similarGlobal(name.sym))
 	}
 	plan := r.modernize(written, t)
