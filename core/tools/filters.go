@@ -131,7 +131,7 @@ func (g *grepCall) extended(pattern string) string {
 		atStart := before == "" || strings.HasSuffix(before, `\(`) || strings.HasSuffix(before, `\|`)
 		atEnd := rest == "" || strings.HasPrefix(rest, `\)`) || strings.HasPrefix(rest, `\|`)
 		switch {
-		case g.has("F") && !strings.Contains(swapped+`.*[^$\`, c):
+		case g.has("F") && !strings.ContainsAny(c, swapped+`.*[^$\`):
 		case g.has("F"), basic && (strings.Contains(swapped, c) || c == "*" && (atStart || before == "^") || c == "^" && !atStart || c == "$" && !atEnd):
 			c = `\` + c
 		case c == "[":
