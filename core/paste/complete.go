@@ -43,7 +43,7 @@ func (r *Result) complete(partial map[string]wholeness) {
 // addMissing reports whether it had to choose a way into blocks that nothing in the text leads to.
 func (r *Result) addMissing(inv *inventory, link bool) (linked bool) {
 	before := r.draft
-	standIns := &standIns{prefix: r.unusedGlobal("@missing")}
+	standIns := &standIns{prefix: r.unusedGlobal("@missing"), known: map[string]bool{}}
 	for _, f := range inv.loose {
 		linked = r.completeFunction(inv, f, standIns, link) || linked
 	}

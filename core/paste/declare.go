@@ -171,25 +171,30 @@ func (inv *inventory) passingAttrs(list ir.AttrList, slot int) (text string) {
 
 // standIns are the functions that stand for missing code which no parameter can: what throws, and what makes a token.
 type standIns struct {
-	prefix       string
-	declarations []string
-	blame        int
+	prefix string
+	list   []standIn
+	known  map[string]bool
+}
+
+type standIn struct {
+	declaration string
+	blame       int
 }
 
 // use returns the name of the function for a role.
-func (s *standIns) use(role string, blame int) string {
-	name, result := s.prefix+"."+role, "void "
-	if role == "token" { // only an intrinsic may return one
-		name, result = "@"+intrinsic.Prefix+name[1:], "token "
+func (s *standIns) use(role, result string, blame int) string {
+	name := s.prefix + "." + role
+	if result != "void" { // only an intrinsic may return a token
+		name = "@" + intrinsic.Prefix + name[1:]
 	}
-	if declaration := "declare " + result + name + "()"; !slices.Contains(s.declarations, declaration) {
-		s.declarations, s.blame = append(s.declarations, declaration), blame
+	if !s.known[name] {
+		s.known[name], s.list = true, append(s.list, standIn{"declare " + result + " " + name + "()", blame})
 	}
 	return name
 }
 
 func (s *standIns) declare(d *draft) {
-	for _, declaration := range s.declarations {
-		d.addLine(declaration, s.blame)
+	for _, f := range s.list {
+		d.addLine(f.declaration, f.blame)
 	}
 }

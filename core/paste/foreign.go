@@ -9,8 +9,9 @@ import (
 
 // isBinary recognizes bitcode and UTF-16, on which the reader gives its own advice.
 func isBinary(text string) bool {
-	const header = 64
-	return strings.HasPrefix(text, "BC\xc0\xde") || strings.Contains(text[:min(header, len(text))], "\x00")
+	return slices.ContainsFunc([]string{"BC\xc0\xde", "\xde\xc0\x17\x0b", "\xff\xfe", "\xfe\xff"}, func(magic string) bool {
+		return strings.HasPrefix(text, magic)
+	})
 }
 
 // languages are in order of how sure their signs are.

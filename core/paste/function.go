@@ -95,7 +95,13 @@ func (c *completion) needsInstruction(v ir.Value) bool {
 			return true
 		}
 	}
-	return c.TypeOf(v) == ir.Token
+	return c.isToken(c.TypeOf(v))
+}
+
+// isToken includes DirectX's handles, which LLVM treats as tokens.
+func (c *completion) isToken(t ir.Type) bool {
+	info := c.Module.Type(t)
+	return t == ir.Token || info.Kind == ir.KindTarget && strings.HasPrefix(c.Module.Str(info.Name), "dx.")
 }
 
 func (c *completion) defineFree(free []syntax.LocalMention) {
@@ -104,8 +110,9 @@ func (c *completion) defineFree(free []syntax.LocalMention) {
 		case !c.needsInstruction(m.Value):
 			c.params = append(c.params, c.inv.TypeText(t)+" "+name)
 			c.note(at, "made %s a parameter of type %s", m.Name, c.inv.TypeText(t))
-		case t == ir.Token:
-			c.prologue = append(c.prologue, name+" = call token "+c.standIns.use("token", at)+"()")
+		case c.isToken(t):
+			result := c.inv.TypeText(t)
+			c.prologue = append(c.prologue, name+" = call "+result+" "+c.standIns.use("token"+strconv.Itoa(int(t)), result, at)+"()")
 			c.note(at, "made %s the result of an unknown call, since a token cannot be a parameter", m.Name)
 		default:
 			size := c.freshName("%size")
@@ -132,7 +139,7 @@ func (c *completion) chooseResult() {
 			}
 			return
 		}
-		if b.open && b.targets == nil && c.Names[last] != "" && c.TypeOf(last) != ir.Token {
+		if b.open && b.targets == nil && c.Names[last] != "" && !c.isToken(c.TypeOf(last)) {
 			c.result, c.returned = c.TypeOf(last), last
 		}
 	}
@@ -197,7 +204,7 @@ func (c *completion) terminator(b *block) string {
 		if len(b.targets) == 1 {
 			b.targets = append(b.targets, c.addBlock("%exit", b.at))
 		}
-		return "invoke void " + c.standIns.use("call", b.at) + "() to " + label(b.targets[1-min(pad, 1)]) + " unwind " + label(b.targets[pad])
+		return "invoke void " + c.standIns.use("call", "void", b.at) + "() to " + label(b.targets[1-min(pad, 1)]) + " unwind " + label(b.targets[pad])
 	case len(b.targets) == 1:
 		return "br " + label(b.targets[0])
 	case len(b.targets) > 1:
@@ -234,7 +241,7 @@ func (c *completion) writeHeader() {
 		c.insert(paramsEnd, params, name)
 	}
 	if c.throws && c.Global.Personality == ir.NoValue {
-		c.insert(propertiesEnd, "personality ptr "+c.standIns.use("personality", name)+" ", name)
+		c.insert(propertiesEnd, "personality ptr "+c.standIns.use("personality", "void", name)+" ", name)
 		c.note(name, "gave the function a personality, which its exception handling needs")
 	}
 }

@@ -45,19 +45,22 @@ func scanNodes(text string) nodeGraph {
 	var before, previous syntax.Token
 	// site is the statement being read. Its uses start at index first, and it ends when its brackets close.
 	var site nodeUse
-	first, depth, lineStart := 0, 0, 0
+	first, depth, call := 0, 0, -1
 	for t := range syntax.Tokens(text, 0) {
-		if strings.IndexByte(text[previous.End:t.Start], '\n') >= 0 {
-			lineStart = t.Start
-		}
 		switch {
+		case t.Text == "declare":
+			call = -1
+		case t.Text == "tail" || t.Text == "notail" || t.Text == "call" && call != previous.Start:
+			call = t.Start
 		case t.Kind == '=' && previous.Kind == syntax.TokenMetaID:
 			g.uses, g.defined[previous.Text] = g.uses[:len(g.uses)-1], true
 			site, first, depth = nodeUse{role: previous.Text, in: inNode}, len(g.uses), 0
 		case t.Kind == '=' && previous.Kind == syntax.TokenMeta:
 			site, first, depth = nodeUse{from: previous.Start, role: previous.Text, in: inNamed}, len(g.uses), 0
-		case t.Kind == syntax.TokenRecord, t.Kind == syntax.TokenGlobal && strings.HasPrefix(t.Text, "@llvm.dbg.") && !strings.HasPrefix(text[lineStart:], "declare"):
-			site, first, depth = nodeUse{from: lineStart, in: inDebugRecord}, len(g.uses), 0
+		case t.Kind == syntax.TokenRecord:
+			site, first, depth = nodeUse{from: t.Start, in: inDebugRecord}, len(g.uses), 0
+		case t.Kind == syntax.TokenGlobal && strings.HasPrefix(t.Text, "@llvm.dbg.") && call >= 0 && previous.Text == "void":
+			site, first, depth = nodeUse{from: call, in: inDebugRecord}, len(g.uses), 0
 		case t.Kind == syntax.TokenGlobal && site.in == inOperand:
 			site.role = t.Text
 		case t.Kind == syntax.TokenMetaID && previous.Kind == syntax.TokenMeta && site.in == inOperand:
