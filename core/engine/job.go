@@ -64,6 +64,7 @@ func (j *job) attempt() (output []byte, again bool) {
 	}
 	c.Module = reader.Module
 	verifier := verify.New(c.Module, c.Diagnostics)
+	verifier.UnitsDropped = reader.DropsDebugInfo()
 	verifier.Globals()
 	if j.whole || len(c.Module.BlockRefs) > 0 {
 		return j.compileWhole(reader, verifier)

@@ -170,7 +170,9 @@ func (p *Promoter) removeMarker(u ir.Use) {
 func (p *Promoter) forwardOnlyStore(v *variable) bool {
 	f, store := p.f, p.stores[0]
 	op := f.Op(f.Operand(store, 0))
-	anywhere := (op == ir.OpNone || op == ir.OpArgument) && p.Facts.NeverPoison(f.Operand(store, 0), ir.NoBlock)
+	// Poison is asked about last: the answer takes a search, and most stores dominate their loads.
+	anywhere := !slices.ContainsFunc(p.loads, func(load ir.Value) bool { return !p.Facts.Dominates(store, load) }) ||
+		(op == ir.OpNone || op == ir.OpArgument) && p.Facts.NeverPoison(f.Operand(store, 0), ir.NoBlock)
 	left := p.loads[:0]
 	for _, load := range p.loads {
 		if anywhere || p.Facts.Dominates(store, load) {
