@@ -99,7 +99,9 @@ func (d *draft) origin(offset int) int {
 
 // note lists a repair.
 func (d *draft) note(offset int, format string, args ...any) {
-	d.notes = append(d.notes, note{offset: d.origin(offset), message: fmt.Sprintf(format, args...)})
+	// Messages quote the text, whose control characters must not reach a terminal.
+	message := strings.Map(func(r rune) rune { return max(r, ' ') }, fmt.Sprintf(format, args...))
+	d.notes = append(d.notes, note{offset: d.origin(offset), message: message})
 }
 
 // tally lists a repair at its first place, and counts the others.

@@ -107,6 +107,9 @@ func (d *draft) stripMarks(l *line) {
 func markAt(text string) (length int, message string) {
 	switch text[0] {
 	case '>':
+		if text == ">>>>>>" {
+			return len(text), "removed the end of FileCheck's dump"
+		}
 		marks := text[:len(text)-len(strings.TrimLeft(text, "> "))]
 		return len(trimEnd(marks)), "removed mail quoting"
 	case '|':
@@ -133,9 +136,14 @@ func (d *draft) keepFileCheckInput(lines []line) bool {
 	first := slices.IndexFunc(lines, func(l line) bool { return l.text == "<<<<<<" })
 	for i := range lines {
 		l := &lines[i]
-		if i <= first {
+		switch {
+		case i <= first:
 			l.kind = hidden
-		} else if l.text != "" && l.text[0] != '%' && isAnnotation(l.text) {
+		case first >= 0 && l.text == ".":
+			// What FileCheck leaves out may hold the end of one function and the start of another.
+			l.kind = cut
+			d.tally(l.at, "left out a mark for lines that FileCheck did not dump")
+		case l.text != "" && l.text[0] != '%' && isAnnotation(l.text):
 			l.kind = hidden
 			d.tally(l.at, "left out an annotation of FileCheck's")
 		}
