@@ -16,13 +16,17 @@ import (
 // firstExample is what the page opens with.
 const firstExample = "sroa-split-struct.ll"
 
+type menuGroup struct{ prefix, heading string }
+
 // groups are the menu's headings, in order, each with the start of its files' names.
-var groups = []struct{ prefix, heading string }{
+var groups = []menuGroup{
 	{"sroa-", "SROA"},
 	{"decompose-", "Struct decomposition"},
 	{"mem2reg-", "mem2reg"},
+	{"scalarrepl-", "The earlier SROA"},
 	{"hexagon-", "Hexagon"},
 	{"dxil-", "DXIL"},
+	{"", "Other passes"},
 }
 
 // example is a lit test as the page shows it: without its title, RUN and CHECK lines.
@@ -67,19 +71,12 @@ func readExamples(folder fs.FS) ([]example, error) {
 }
 
 func groupOf(file string) int {
-	for i, group := range groups {
-		if strings.HasPrefix(file, group.prefix) {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(groups, func(g menuGroup) bool { return strings.HasPrefix(file, g.prefix) })
 }
 
 func parseExample(file, text string) (example, error) {
 	group, title, script := groupOf(file), titleLine.FindStringSubmatch(text), lit.Parse(file, text)
 	switch {
-	case group < 0:
-		return example{}, errors.New("the name starts with no group's prefix")
 	case title == nil || title[1] == "RUN":
 		return example{}, errors.New(`the first line is not "; A title: one sentence"`)
 	case len(script.Lines) == 0:

@@ -26,7 +26,6 @@ func TestAnExampleLosesItsTestLinesAndKeepsItsSettings(t *testing.T) {
 
 func TestAnExampleThatThePageCannotShowIsRefused(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
-		{"other.ll", "; A: b\n; RUN: opt -S %s | FileCheck %s\n", "prefix"},
 		{"sroa-a.ll", "; RUN: opt -S %s | FileCheck %s\n", "first line"},
 		{"sroa-a.ll", "; A: b\n", "no RUN line"},
 		{"sroa-a.ll", "; A: b\n; RUN: opt -S %s\n", "FileCheck"},

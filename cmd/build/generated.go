@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
 	"splinter/core/engine"
+	"splinter/core/pipeline"
 	"splinter/targets"
 )
 
@@ -22,9 +24,11 @@ func generatedModules() (api.Plugin, error) {
 	if err != nil {
 		return api.Plugin{}, err
 	}
+	laterPasses := laterPassNames()
 	modules := map[string]api.OnLoadResult{
-		"splinter:go":    {Contents: &runtime, Loader: api.LoaderJS},
-		"splinter:menus": {Contents: &menus, Loader: api.LoaderJSON},
+		"splinter:go":           {Contents: &runtime, Loader: api.LoaderJS},
+		"splinter:later-passes": {Contents: &laterPasses, Loader: api.LoaderText},
+		"splinter:menus":        {Contents: &menus, Loader: api.LoaderJSON},
 	}
 	const namespace = "generated"
 	return api.Plugin{Name: namespace, Setup: func(build api.PluginBuild) {
@@ -59,4 +63,12 @@ func menuData() (string, error) {
 	}
 	data, err := json.Marshal(map[string]any{"catalog": engine.New(targets.All()...).Catalog(), "examples": examples})
 	return string(data), err
+}
+
+func laterPassNames() string {
+	var names []string
+	for _, pass := range pipeline.LaterPasses {
+		names = append(names, pass.Name)
+	}
+	return strings.Join(names, " ")
 }

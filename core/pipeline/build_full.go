@@ -1,0 +1,5 @@
+//go:build !js || full
+
+package pipeline
+
+const isFirstWasm = false
