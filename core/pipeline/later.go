@@ -10,6 +10,7 @@ import (
 	"splinter/core/passes/globaldce"
 	"splinter/core/passes/inline"
 	"splinter/core/passes/scalarize"
+	"splinter/core/passes/scalarrepl"
 	"splinter/core/passes/sccp"
 	"splinter/core/passes/simplify"
 	"splinter/core/passes/simplifycfg"
@@ -18,6 +19,18 @@ import (
 // LaterPasses are the rows whose code the first wasm leaves out, to stay within its budget. It knows
 // their names and options, and the npm API sends a pipeline that has one of them to the full wasm.
 var LaterPasses = []Pass{
+	{
+		Name:    "scalarrepl",
+		Summary: "LLVM's earlier SROA: split allocas by their type, and turn unions into integers",
+		Options: scalarreplOptions,
+		New:     later(func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, false) }),
+	},
+	{
+		Name:    "scalarrepl-ssa",
+		Summary: "scalarrepl, reusing the phis that are there",
+		Options: scalarreplOptions,
+		New:     later(func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, true) }),
+	},
 	{
 		Name:    "scalarizer",
 		Title:   "Scalarizer",
@@ -94,6 +107,19 @@ var LaterPasses = []Pass{
 		Summary:   "list the lines and variables from debugify that are gone",
 		NewModule: later(func(*ir.Module, Options) pass.Module { return debugify.Check{} }),
 	},
+}
+
+var scalarreplOptions = []Option{
+	{Name: "max-bytes=N", Summary: "split no larger alloca (128 by default)"},
+	{Name: "max-elements=N", Summary: "split no struct or array of more elements (32 by default)"},
+}
+
+func newScalarrepl(options Options, reusePhis bool) pass.Function {
+	return scalarrepl.New(scalarrepl.Options{
+		MaxBytes:    options.Number("max-bytes", scalarrepl.DefaultMaxBytes),
+		MaxElements: options.Number("max-elements", scalarrepl.DefaultMaxElements),
+		ReusePhis:   reusePhis,
+	})
 }
 
 // later lets the linker drop a pass from the first wasm.

@@ -7,7 +7,6 @@ import (
 	"splinter/core/ir"
 	"splinter/core/pass"
 	"splinter/core/passes/promote"
-	"splinter/core/passes/scalarrepl"
 	"splinter/core/passes/sroa"
 )
 
@@ -39,32 +38,7 @@ var firstPasses = []Pass{
 			})
 		},
 	},
-	{
-		Name:    "scalarrepl",
-		Summary: "LLVM's earlier SROA: split allocas by their type, and turn unions into integers",
-		Options: scalarreplOptions,
-		New:     func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, false) },
-	},
-	{
-		Name:    "scalarrepl-ssa",
-		Summary: "scalarrepl, reusing the phis that are there",
-		Options: scalarreplOptions,
-		New:     func(_ *ir.Module, options Options) pass.Function { return newScalarrepl(options, true) },
-	},
 	{Name: "verify", Summary: "check the rules of the language"},
-}
-
-var scalarreplOptions = []Option{
-	{Name: "max-bytes=N", Summary: "split no larger alloca (128 by default)"},
-	{Name: "max-elements=N", Summary: "split no struct or array of more elements (32 by default)"},
-}
-
-func newScalarrepl(options Options, reusePhis bool) pass.Function {
-	return scalarrepl.New(scalarrepl.Options{
-		MaxBytes:    options.Number("max-bytes", scalarrepl.DefaultMaxBytes),
-		MaxElements: options.Number("max-elements", scalarrepl.DefaultMaxElements),
-		ReusePhis:   reusePhis,
-	})
 }
 
 // Preset is a pipeline that is worth a place in a menu.
