@@ -21,6 +21,8 @@ type Editor struct {
 	pinned  ir.Set[ir.Block]
 	indexed ir.Set[ir.Value]
 	entries map[entryKey]entryPlace
+	// dissent remembers where a long search found a value unlike the others in a phi.
+	dissent ir.Table[ir.Value, int]
 
 	seen, open ir.Set[ir.Block]
 	blocks     []ir.Block
@@ -37,6 +39,7 @@ func (e *Editor) Reset(f *ir.Function) {
 	e.F, e.entries = f, nil
 	e.pinned.Clear()
 	e.indexed.Clear()
+	e.dissent.Clear()
 	for _, ref := range f.Module.BlockRefs {
 		if ref.Function == f.Global {
 			e.pinned.Add(ref.Block)
@@ -155,7 +158,7 @@ func (e *Editor) DropEdge(from, to ir.Block) {
 	for phi := f.First(to); f.Op(phi) == ir.OpPhi; {
 		next := f.Next(phi)
 		e.RemoveIncoming(phi, from)
-		if v := onlyValue(f, phi); v != ir.NoValue {
+		if v := e.onlyValue(phi); v != ir.NoValue {
 			Replace(f, phi, v)
 		}
 		phi = next
@@ -166,16 +169,23 @@ func (e *Editor) DropEdge(from, to ir.Block) {
 func (e *Editor) FoldPhis(b ir.Block) {
 	f := e.F
 	for phi := f.First(b); f.Op(phi) == ir.OpPhi; phi = f.First(b) {
-		Replace(f, phi, onlyValue(f, phi))
+		Replace(f, phi, e.onlyValue(phi))
 	}
 }
 
 // onlyValue returns the one value other than itself that a phi takes: poison if there is none, NoValue if there are more.
-func onlyValue(f *ir.Function, phi ir.Value) (only ir.Value) {
+func (e *Editor) onlyValue(phi ir.Value) (only ir.Value) {
+	f := e.F
 	operands := f.Operands(phi)
+	if i := e.dissent.Get(phi); i < len(operands) && operands[i] != phi {
+		only = operands[i]
+	}
 	for i := len(operands) - 2; i >= 0; i -= 2 {
 		if v := operands[i]; v != phi && v != only {
 			if only != ir.NoValue {
+				if i < len(operands)-widePhi {
+					e.dissent.Set(phi, i)
+				}
 				return ir.NoValue
 			}
 			only = v

@@ -109,11 +109,11 @@ func (r Interval) unwrapped(op ir.Op, other Interval) (unsigned, signed Interval
 	holds = ir.FlagNUW | ir.FlagNSW
 	c, d := other.Bounds(0)
 	if op == ir.OpShl {
-		// Greater shifts give poison.
+		c, d = other.Meet(r.To(0, r.width()-1)).Bounds(0) // greater shifts give poison
 		c, d = 1<<min(c, r.width()-1), 1<<min(d, r.width()-1)
 		op, other = ir.OpMul, r.To(c, d)
-		if d == r.Sign() {
-			other = r.Full()
+		if d == r.Sign() { // as a signed factor, that would be negative
+			other, holds = r.To(min(c, d-1), d-1), ir.FlagNUW
 		}
 	}
 	if op == ir.OpSub {
@@ -128,6 +128,9 @@ func (r Interval) unwrapped(op ir.Op, other Interval) (unsigned, signed Interval
 	w, x := r.signed()
 	y, z := other.signed()
 	least, greatest := int64(r.Mask>>1), ^int64(r.Mask>>1)
+	if holds&ir.FlagNSW == 0 && w < 0 {
+		least = greatest
+	}
 	for _, corner := range [...][2]int64{{w, y}, {w, z}, {x, y}, {x, z}} {
 		n, fits := r.signedStep(op, corner[0], corner[1])
 		if least, greatest = min(least, n), max(greatest, n); !fits {
@@ -147,6 +150,9 @@ func (r Interval) NoWrap(op ir.Op, other Interval) ir.Flags {
 func (r Interval) Binary(op ir.Op, flags ir.Flags, other Interval) Interval {
 	a, b := r.Bounds(0)
 	c, d := other.Bounds(0)
+	if op >= ir.OpUDiv && op <= ir.OpSRem && d == 0 || op == ir.OpShl && c >= r.width() {
+		return r.Full()
+	}
 	switch op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl:
 		return r.arithmetic(op, flags, other)
@@ -178,6 +184,9 @@ func (r Interval) arithmetic(op ir.Op, flags ir.Flags, other Interval) Interval 
 		result = r.To(0, r.Mask<<other.Low)
 	}
 	unsigned, signed, holds := r.unwrapped(op, other)
+	if op == ir.OpShl && !r.To(0, r.width()-1).Covers(other) {
+		holds = 0 // LLVM draws nothing from it then
+	}
 	if (flags|holds)&ir.FlagNSW != 0 {
 		result = result.Meet(signed)
 	}

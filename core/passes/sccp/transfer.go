@@ -108,15 +108,14 @@ func (p *Pass) compute(v ir.Value, in *ir.Instr) cell {
 	if pending {
 		return cell{}
 	}
-	if folded := p.fold(v, in, known); folded.IsConst() {
-		c := cellOf(p.m, folded)
-		if c.level == undefined && in.Op == ir.OpLoad {
-			return cell{}
-		}
-		c.orUndef = c.level == ranged && in.Op.IsBinary()
+	switch c := cellOf(p.m, p.fold(v, in, known)); {
+	case c.level == undefined && in.Op == ir.OpLoad:
+		return cell{}
+	case c.level == anything, c.level == undefined && in.Op.IsBinary():
+		return p.bound(v, in, operands)
+	default:
 		return c
 	}
-	return p.bound(v, in, operands)
 }
 
 // substitute fills p.operands, with constants where they are known, and counts those.
@@ -137,7 +136,7 @@ func (p *Pass) substitute(operands []ir.Value) (known int, pending bool) {
 
 func (p *Pass) fold(v ir.Value, in *ir.Instr, known int) ir.Value {
 	switch {
-	case known == 0 || known < len(p.operands) && !in.Op.IsBinary():
+	case known == 0 || known < len(p.operands) && (!in.Op.IsBinary() || !p.mayAbsorb(in.Op)):
 		return ir.NoValue
 	case in.Op.IsBinary() || in.Op == ir.OpICmp || in.Op == ir.OpFCmp || in.Op == ir.OpFPExt || in.Op == ir.OpFPTrunc:
 		return simplify.Assuming(p.f, v, p.operands)
@@ -147,6 +146,13 @@ func (p *Pass) fold(v ir.Value, in *ir.Instr, known int) ir.Value {
 		return p.m.Undef(in.Type)
 	}
 	return eval.Instr(p.m, in, p.operands)
+}
+
+// mayAbsorb reports whether the one constant in p.operands might decide an operation that intervals do not.
+func (p *Pass) mayAbsorb(op ir.Op) bool {
+	return op >= ir.OpFAdd || op > ir.OpSub && slices.ContainsFunc(p.operands, func(v ir.Value) bool {
+		return v.IsConst() && (p.m.IsZero(v) || eval.IsAllOnes(p.m, v))
+	})
 }
 
 // bound describes the result of an instruction that does not fold.

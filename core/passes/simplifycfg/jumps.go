@@ -104,8 +104,7 @@ func (p *Pass) rewriteJump(b ir.Block) bool {
 	switch {
 	case to == b:
 	case first == jump:
-		shapesLoop := (p.headers.Has(b) || p.headers.Has(to)) && cfg.CountPreds(f, b, 2) == 2
-		p.changed = b != f.Entry() && !shapesLoop && p.bypass(b, to) || p.changed
+		p.bypassRun(b)
 	case p.next(first) != jump:
 	case f.Op(first) == ir.OpICmp:
 		return p.absorbTest(b, first)
@@ -113,6 +112,25 @@ func (p *Pass) rewriteJump(b ir.Block) bool {
 		p.mergeLandingPad(b, to)
 	}
 	return false
+}
+
+// bypassRun bypasses an empty block. If many edges enter it, the empty blocks after it go first, so that those edges move only once.
+func (p *Pass) bypassRun(b ir.Block) {
+	f := p.f
+	run := append(p.blocks[:0], b)
+	if cfg.CountPreds(f, b, maxScan) == maxScan {
+		p.marked.Clear()
+		p.marked.Add(b)
+		for next := cfg.JumpTarget(f, b); cfg.JumpTarget(f, next) != ir.NoBlock && p.body(next) == f.Last(next) && p.marked.Add(next); next = cfg.JumpTarget(f, next) {
+			run = append(run, next)
+		}
+	}
+	p.blocks = run
+	for _, empty := range slices.Backward(run) {
+		to := cfg.JumpTarget(f, empty)
+		shapesLoop := (p.headers.Has(empty) || p.headers.Has(to)) && cfg.CountPreds(f, empty, 2) == 2
+		p.changed = empty != to && empty != f.Entry() && !shapesLoop && p.bypass(empty, to) || p.changed
+	}
 }
 
 // passedOn returns the value that a phi gets from a predecessor of b by way of b, where it takes v from b.
@@ -170,7 +188,7 @@ func (p *Pass) bypass(b, to ir.Block) bool {
 	f := p.f
 	p.uniquePreds(b)
 	clash, stays := p.findClash(b, to)
-	if clash && (stays == ir.NoBlock || !p.hasPhis(b) || len(p.preds) < 2) || !p.mayBypass(b, to) {
+	if clash && (stays == ir.NoBlock || !p.hasPhis(b) || len(p.preds) < 2) || !p.mayBypass(b, to) || !p.mayMoveEdges(len(p.preds)) {
 		return false
 	}
 	alone := cfg.SinglePred(f, to) == b
@@ -296,10 +314,19 @@ func (p *Pass) splitEdges(b ir.Block, preds []ir.Block, before ir.Block, name ..
 		if differs {
 			v = builder.Phi(f.TypeOf(phi), f.Name(phi), ".ph")
 		}
-		for n := len(f.Operands(phi))/2 - 1; n >= 0; n-- {
-			if pred := f.Operand(phi, 2*n+1).Block(); p.marked.Has(pred) {
-				if old := p.edit.RemoveEntry(phi, n); differs {
-					f.AddIncoming(v, old, pred)
+		move := func(old ir.Value, pred ir.Block) {
+			if differs {
+				f.AddIncoming(v, old, pred)
+			}
+		}
+		if n := len(f.Operands(phi)) / 2; n > maxScan {
+			for pred := range f.Predecessors(middle) {
+				move(p.edit.RemoveIncoming(phi, pred), pred)
+			}
+		} else {
+			for n--; n >= 0; n-- {
+				if pred := f.Operand(phi, 2*n+1).Block(); p.marked.Has(pred) {
+					move(p.edit.RemoveEntry(phi, n), pred)
 				}
 			}
 		}

@@ -33,9 +33,11 @@ type Pass struct {
 	headers ir.Set[ir.Block] // of loops, which keep the empty blocks that give them one entry and one latch
 	sweeps  int
 	// fuel bounds the rewrites, some of which can undo others in odd cycles.
-	fuel    int
-	nearby  []ir.Block
-	changed bool
+	fuel int
+	// edgeBudget bounds the edges that move in bulk, which could otherwise be passed on from block to block.
+	edgeBudget int
+	nearby     []ir.Block
+	changed    bool
 
 	marked        ir.Set[ir.Block]
 	copies        ir.Table[ir.Value, ir.Value]
@@ -49,7 +51,7 @@ type Pass struct {
 // Run simplifies the control flow of a function.
 func (p *Pass) Run(c *pass.Context, f *ir.Function) {
 	p.c, p.f, p.m = c, f, f.Module
-	p.sweeps, p.fuel = 0, 16*f.NumValues()+1024
+	p.sweeps, p.fuel, p.edgeBudget = 0, 16*f.NumValues()+1024, 8*f.NumValues()
 	p.edit.Reset(f)
 	p.prune()
 	p.mergeExits(ir.OpRet, "common.ret")
@@ -146,6 +148,14 @@ func (p *Pass) rewrite(b ir.Block) bool {
 	return false
 }
 
+func (p *Pass) mayMoveEdges(n int) bool {
+	const few = 16
+	if n > few {
+		p.edgeBudget -= n
+	}
+	return n <= few || p.edgeBudget >= 0
+}
+
 func (p *Pass) removeIfOrphan(b ir.Block) bool {
 	f := p.f
 	if b == f.Entry() || p.edit.Pinned(b) || f.FirstUse(b.Value()) != ir.NoUse && cfg.SinglePred(f, b) != b {
@@ -158,6 +168,12 @@ func (p *Pass) removeIfOrphan(b ir.Block) bool {
 
 // join appends b to its predecessor. A long block joins from the top of its run, so that it moves only once.
 func (p *Pass) join(b ir.Block) bool {
+	if first := p.f.FirstUse(b.Value()); first != ir.NoUse {
+		if branch := p.f.User(first); p.branchOf(p.f.BlockOf(branch)) == branch && p.target(branch, 0) == p.target(branch, 1) && cfg.CountPreds(p.f, b, 3) == 2 {
+			p.edit.JumpTo(p.f.BlockOf(branch), b)
+			p.changed = true
+		}
+	}
 	if p.edit.Joinable(b) == ir.NoBlock || p.size(b, maxScan) < maxScan {
 		return p.edit.Join(b)
 	}

@@ -2,89 +2,13 @@ package simplifycfg
 
 import (
 	"slices"
-	"strings"
 
 	"splinter/core/cfg"
-	"splinter/core/debuginfo"
-	"splinter/core/eval"
 	"splinter/core/facts"
 	"splinter/core/ir"
 	"splinter/core/irbuild"
 	"splinter/core/passes/simplify"
 )
-
-// What may run in vain for the sake of one branch less, in units of a simple instruction.
-const (
-	diamondBudget  = 4
-	triangleBudget = 2
-	expensive      = 4
-	maxSelects     = 3
-)
-
-// cost estimates an instruction as LLVM does for size and latency.
-func (p *Pass) cost(v ir.Value) int {
-	f, m := p.f, p.m
-	in, free := f.Instr(v), false
-	switch in.Op {
-	case ir.OpUDiv, ir.OpURem:
-		if n, ok := facts.Number(m, f.Operand(v, 1)); !ok || n&(n-1) != 0 || !p.isX86() {
-			return expensive
-		}
-	case ir.OpSDiv, ir.OpSRem, ir.OpFDiv, ir.OpFRem:
-		return expensive
-	case ir.OpCall:
-		if strings.HasPrefix(facts.IntrinsicName(f, v), "ct") && p.isX86() {
-			return 2 // counting bits
-		}
-	case ir.OpBitCast:
-		free = in.Type == f.TypeOf(f.Operand(v, 0))
-	case ir.OpFreeze, ir.OpExtractValue:
-		free = true
-	case ir.OpPtrToInt, ir.OpIntToPtr:
-		free = m.BitSize(in.Type) == m.BitSize(f.TypeOf(f.Operand(v, 0))) && p.fitsRegister(in.Type)
-	case ir.OpTrunc:
-		free = m.Kind(in.Type) == ir.KindInt && (p.isX86() || p.fitsRegister(in.Type))
-	case ir.OpZExt, ir.OpSExt:
-		from := f.Operand(v, 0)
-		free = p.isX86() && (f.Op(from) == ir.OpLoad && f.HasOneUse(from) || in.Op == ir.OpZExt && in.Type == ir.I64 && f.TypeOf(from) == ir.I32)
-	case ir.OpGEP:
-		free = p.fitsAddressMode(v)
-	}
-	if free {
-		return 0
-	}
-	return 1
-}
-
-// fitsRegister reports whether the data layout names a register that is wide enough for a type.
-func (p *Pass) fitsRegister(t ir.Type) bool {
-	widths := p.m.Layout().LegalInts
-	return len(widths) > 0 && p.m.BitSize(t) <= min(64, uint64(slices.Max(widths)))
-}
-
-func (p *Pass) isX86() bool { return strings.HasPrefix(p.m.Triple, "x86_64") }
-
-// fitsAddressMode reports whether a memory access could compute an address by itself.
-func (p *Pass) fitsAddressMode(gep ir.Value) bool {
-	operands, t := p.f.Operands(gep), p.f.Instr(gep).ElemType
-	scale, offset := uint64(0), false
-	for i, index := range operands[1:] {
-		if i > 0 {
-			t = eval.StepInto(p.m, t, index)
-		}
-		if index.IsConst() {
-			offset = offset || !p.m.IsZero(index)
-		} else if scale != 0 {
-			return false
-		} else {
-			scale = p.m.AllocSize(t)
-		}
-	}
-	if p.m.Triple == "" {
-		return !operands[0].IsConst() && !offset && scale <= 1
-	}
-	return scale == 0 || p.isX86() && scale <= 8 && scale&(scale-1) == 0
-}
 
 // maySpeculate reports whether an instruction may be moved above the branch that guards its block.
 func (p *Pass) maySpeculate(v ir.Value) bool {
@@ -206,9 +130,9 @@ func (p *Pass) flatten(b ir.Block) bool {
 	if moved != len(p.values) {
 		return changed
 	}
-	for _, source := range sources {
-		if source != head {
-			p.hoist(source, branch)
+	for _, label := range f.Operands(f.First(b)) {
+		if label.IsBlock() && label.Block() != head {
+			p.hoist(label.Block(), branch)
 		}
 	}
 	for phi := range p.phis(b) {
@@ -296,7 +220,7 @@ func (p *Pass) speculate(branch ir.Value, side int) bool {
 			return false
 		}
 	}
-	if overwritten == ir.NoValue && !p.isWorthSelects(b, then, end) {
+	if n := p.selectsFor(end, b, then); overwritten == ir.NoValue && (n < 1 || n > triangleBudget) {
 		return false
 	}
 	choose := func(taken, skipped ir.Value, name string) ir.Value {
@@ -363,19 +287,20 @@ func (p *Pass) couldSink(v ir.Value, b ir.Block) bool {
 	})
 }
 
-func (p *Pass) isWorthSelects(b, then, end ir.Block) bool {
+// selectsFor counts the phis of end that tell two predecessors apart. It returns -1 if one of them
+// shows an edge to be undefined, which a select would hide.
+func (p *Pass) selectsFor(end, first, second ir.Block) (selects int) {
 	isFatal := func(phi, v ir.Value) bool {
 		return (p.m.IsZero(v) || p.m.IsUndefOrPoison(v)) && facts.LeadsToUndefined(p.f, phi, v)
 	}
-	selects := 0
 	for phi := range p.phis(end) {
-		if taken, skipped := p.edit.Incoming(phi, then), p.edit.Incoming(phi, b); taken != skipped {
-			if selects++; selects > triangleBudget || isFatal(phi, taken) || isFatal(phi, skipped) {
-				return false
+		if x, y := p.edit.Incoming(phi, first), p.edit.Incoming(phi, second); x != y {
+			if selects++; isFatal(phi, x) || isFatal(phi, y) {
+				return -1
 			}
 		}
 	}
-	return selects > 0
+	return selects
 }
 
 // heldBefore returns what a store just before a branch has put where a later store writes, or NoValue.
@@ -398,76 +323,4 @@ func (p *Pass) heldBefore(branch, store ir.Value) ir.Value {
 		}
 	}
 	return ir.NoValue
-}
-
-// hoistEqualArms replaces a branch or switch whose destinations all hold the same code by that code.
-func (p *Pass) hoistEqualArms(b ir.Block) bool {
-	f := p.f
-	branch := f.Last(b)
-	model := f.Operand(branch, 1).Block()
-	for other := range f.Successors(b) {
-		if cfg.SinglePred(f, other) != b || p.edit.Pinned(other) || other == b || other != model && !p.holdSameCode(model, other, branch) {
-			return false
-		}
-	}
-	p.blocks = slices.AppendSeq(p.blocks[:0], f.Successors(b))
-	for _, other := range p.blocks[1:] {
-		for kept, gone := p.start(model), p.start(other); gone != f.Last(other); kept, gone = p.next(kept), p.start(other) {
-			x, y := f.Instr(kept), f.Instr(gone)
-			x.Flags, x.Loc = x.Flags&y.Flags, debuginfo.MergeLocations(p.m, x.Loc, y.Loc)
-			for attached, i := x.Attach, 0; i < p.m.NumAttached(attached); i++ {
-				if kind, node := p.m.AttachedAt(attached, i); node != p.metadata(gone, kind) {
-					p.setMetadata(kept, kind, 0)
-				}
-			}
-			cfg.Replace(f, gone, kept)
-		}
-	}
-	for v := p.start(model); v != f.Last(model); v = p.start(model) {
-		f.Unplace(v)
-		f.InsertBefore(v, branch)
-	}
-	for to := range f.Successors(model) {
-		for phi := range p.phis(to) {
-			v := p.edit.Incoming(phi, model)
-			if other := p.edit.Incoming(phi, p.blocks[1]); other != v {
-				v = p.choose(branch, v, other, f.Instr(phi).Flags, f.Name(v), ".", f.Name(other))
-				p.edit.SetIncoming(phi, model, v)
-				p.edit.SetIncoming(phi, p.blocks[1], v)
-			}
-			p.edit.AddIncoming(phi, v, b)
-		}
-	}
-	f.InsertBefore(f.Clone(f.Last(model)), branch)
-	p.retire(branch)
-	return true
-}
-
-func (p *Pass) holdSameCode(model, other ir.Block, branch ir.Value) bool {
-	f := p.f
-	if !p.isSame(f.Last(model), f.Last(other)) || f.Op(f.Last(model)).IsCall() || p.hasPhis(model) {
-		return false
-	}
-	for x, y := p.start(model), p.start(other); x != ir.NoValue; x, y = p.next(x), p.next(y) {
-		if !p.isSame(x, y) || f.Op(x) == ir.OpAlloca ||
-			f.Op(x) == ir.OpCall && (p.has(x, ir.AttrConvergent) || p.has(x, ir.AttrNoMerge)) {
-			return false
-		}
-	}
-	for to := range f.Successors(model) {
-		if f.Op(branch) == ir.OpSwitch && !p.agree(to, model, other) {
-			return false
-		}
-	}
-	return true
-}
-
-// agree reports whether the phis of b take the same values from one predecessor as from another, if that is one.
-func (p *Pass) agree(b, pred, other ir.Block) bool {
-	for phi := range p.phis(b) {
-		if v := p.edit.Incoming(phi, other); v != ir.NoValue && v != p.edit.Incoming(phi, pred) {
-			return false
-		}
-	}
-	return true
 }
