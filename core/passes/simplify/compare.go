@@ -181,6 +181,9 @@ func (s *simplifier) isInsideObject(p place) bool {
 func (s *simplifier) isNonZero(v ir.Value, depth int) bool {
 	f, m := s.f, s.m
 	t := f.TypeOf(v)
+	if n := s.castSource(v, ir.OpIntToPtr); n != ir.NoValue && depth < maxDepth && s.width(n) <= s.width(v) && s.isNonZero(n, depth+1) {
+		return true
+	}
 	if v.IsConst() {
 		return eval.IsAllOnes(m, eval.Compare(m, ir.IntNE, v, m.Zero(t)))
 	}

@@ -152,7 +152,7 @@ func (s *simplifier) logic(isAnd bool, x, y ir.Value) ir.Value {
 
 // pointerDistance folds the difference of two addresses that lie at constant offsets from one.
 func (s *simplifier) pointerDistance(x, y ir.Value) ir.Value {
-	from, to := s.addressIn(y), s.addressIn(x)
+	from, to := s.castSource(y, ir.OpPtrToInt), s.castSource(x, ir.OpPtrToInt)
 	if from == ir.NoValue || to == ir.NoValue {
 		return ir.NoValue
 	}
@@ -163,11 +163,12 @@ func (s *simplifier) pointerDistance(x, y ir.Value) ir.Value {
 	return s.m.SignedInt(t, b.offset-a.offset)
 }
 
-func (s *simplifier) addressIn(v ir.Value) ir.Value {
-	if s.m.ConstKind(v) == ir.ConstExpr && s.m.Const(v).Op == ir.OpPtrToInt {
+// castSource returns what an instruction or a constant expression of kind op converts.
+func (s *simplifier) castSource(v ir.Value, op ir.Op) ir.Value {
+	if s.m.ConstKind(v) == ir.ConstExpr && s.m.Const(v).Op == op {
 		return s.m.ConstOperands(v)[0]
 	}
-	return s.operand(v, ir.OpPtrToInt, 0)
+	return s.operand(v, op, 0)
 }
 
 // rearrange asks whether another grouping of the operands, or each value that one can take, simplifies.

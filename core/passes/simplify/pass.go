@@ -38,7 +38,7 @@ func (p *Pass) Run(_ *pass.Context, f *ir.Function) {
 		return p.facts.Tree().Depth(f.BlockOf(a)) - p.facts.Tree().Depth(f.BlockOf(b))
 	})
 	p.queue, p.crowded = slices.Insert(p.queue, 0, p.crowded...), p.crowded[:0]
-	for i := 0; i < len(p.queue); i++ {
+	for i := 0; i != len(p.queue); i++ { // the list grows
 		v := p.queue[i]
 		if p.queued.Delete(v); f.Op(v) != ir.OpNone && p.isReachable(f.BlockOf(v)) {
 			p.visit(v, false)

@@ -30,10 +30,11 @@ define void @pointers(ptr %p, ptr nonnull %q) {
   %wrapping = getelementptr i8, ptr %p, i64 4
   %unknown = icmp ugt ptr %wrapping, %p
   %null = icmp eq ptr %q, null
+  %tagged = icmp eq ptr inttoptr (i64 3 to ptr), null
   %from = ptrtoint ptr %p to i64
   %to = ptrtoint ptr %next to i64
   %distance = sub i64 %to, %from
-  call void (...) @use(i1 %apart, i1 %adjacent, i1 %later, i1 %unknown, i1 %null, i64 %distance)
+  call void (...) @use(i1 %apart, i1 %adjacent, i1 %later, i1 %unknown, i1 %null, i1 %tagged, i64 %distance)
   ret void
 }
 
