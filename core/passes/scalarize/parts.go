@@ -11,6 +11,9 @@ import (
 // MaxLanes bounds the vectors and aggregates that are split; larger ones stay whole.
 const MaxLanes = 1024
 
+// maxDetour bounds the insertelements that are passed, beyond one for each lane, in search of a lane.
+const maxDetour = 32
+
 // shape is how a type is cut: into count parts of width lanes, of which the last may be narrower.
 // A part of one lane is a scalar, or an element of an aggregate. The zero shape stands for no cut.
 type shape struct {
@@ -96,10 +99,18 @@ func (p *Pass) placeAfter(v ir.Value) ir.Value {
 	case op == ir.OpArgument:
 		return f.First(f.Entry())
 	case op == ir.OpPhi && (f.Op(next) == ir.OpPhi || f.Op(f.SkipDebug(next)).IsPad()):
-		return facts.FirstInsertionPoint(f, f.BlockOf(v))
+		return p.afterPhis(f.BlockOf(v))
 	default:
 		return f.SkipDebug(next)
 	}
+}
+
+// afterPhis is facts.FirstInsertionPoint, without passing all phis each time.
+func (p *Pass) afterPhis(b ir.Block) ir.Value {
+	if !p.heads.Has(b) {
+		p.heads.Set(b, p.f.Prev(facts.FirstInsertionPoint(p.f, b)))
+	}
+	return p.f.Next(p.heads.Get(b))
 }
 
 // open prepares to take apart an operand of user.
@@ -116,7 +127,11 @@ func (p *Pass) open(v ir.Value, s shape, user ir.Value) source {
 }
 
 func (p *Pass) part(s *source, i int) ir.Value {
-	if s.parts[i] == ir.NoValue && s.width == 1 {
+	if s.parts[i] == ir.NoValue && s.widthOf(i) == 1 {
+		if s.width > 1 {
+			rest := *s // wider parts still need the inserts that the search passes
+			s = &rest
+		}
 		p.followInserts(s, i)
 	}
 	if s.parts[i] == ir.NoValue {
@@ -128,13 +143,13 @@ func (p *Pass) part(s *source, i int) ir.Value {
 // followInserts looks for a lane among the insertelements that made a vector, and notes the others that it passes.
 func (p *Pass) followInserts(s *source, i int) {
 	f := p.f
-	for steps := 0; f.Op(s.value) == ir.OpInsertElement && s.parts[i] == ir.NoValue && steps < MaxLanes; steps++ {
+	for steps := 0; f.Op(s.value) == ir.OpInsertElement && s.parts[i] == ir.NoValue && steps < s.lanes+maxDetour; steps++ {
 		lane, known := p.m.UintOf(f.Operand(s.value, 2))
 		if !known || lane >= uint64(s.lanes) {
 			return
 		}
-		if s.parts[lane] == ir.NoValue {
-			s.parts[lane] = f.Operand(s.value, 1)
+		if at := int(lane) / s.width; s.widthOf(at) == 1 && s.parts[at] == ir.NoValue {
+			s.parts[at] = f.Operand(s.value, 1)
 		}
 		s.value = f.Operand(s.value, 0)
 	}
@@ -156,15 +171,6 @@ func (p *Pass) makePart(s *source, i int) ir.Value {
 		return b.ExtractValue(v, []uint32{uint32(i)}, name...)
 	case s.widthOf(i) > 1:
 		return b.Lanes(v, i*s.width, s.widthOf(i), name...)
-	}
-	for lane := uint64(i * s.width); s.width > 1 && p.f.Op(v) == ir.OpInsertElement; v = p.f.Operand(v, 0) {
-		at, known := m.UintOf(p.f.Operand(v, 2))
-		if !known {
-			break
-		}
-		if name[0] = p.f.Name(p.f.Operand(v, 0)); at == lane {
-			return p.f.Operand(v, 1)
-		}
 	}
 	return b.ExtractElement(v, m.Int(ir.I64, uint64(i*s.width)), name...)
 }

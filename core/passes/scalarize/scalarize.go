@@ -48,6 +48,8 @@ type Pass struct {
 	// replaced instructions have parts, and stale ones may have lost their last use.
 	replaced []source
 	stale    []ir.Value
+	// heads holds the last phi, or the pad, of a block.
+	heads ir.Table[ir.Block, ir.Value]
 	// again says that parts were made which have parts themselves.
 	again bool
 
@@ -65,6 +67,7 @@ func (p *Pass) Run(c *pass.Context, f *ir.Function) {
 	for p.again = p.hasWork(); p.again; c.Yield() {
 		p.again = false
 		p.newest.Clear()
+		p.heads.Clear()
 		p.known, p.pool, p.replaced, p.stale = append(p.known[:0], knownParts{}), p.pool[:0], p.replaced[:0], p.stale[:0]
 		for _, b := range slices.Backward(p.facts.Tree().Postorder()) {
 			for v := f.First(b); v != ir.NoValue; {
@@ -167,7 +170,7 @@ func (p *Pass) finish() {
 		r := &p.replaced[i]
 		if v := r.value; f.HasUses(v) {
 			if p.b.MoveTo(v); f.Op(v) == ir.OpPhi {
-				p.b.MoveTo(facts.FirstInsertionPoint(f, f.BlockOf(v)))
+				p.b.MoveTo(p.afterPhis(f.BlockOf(v)))
 			}
 			f.ReplaceAllUses(v, p.rebuild(r))
 		}

@@ -208,3 +208,17 @@ func TestRareCases(t *testing.T) {
 		}
 	}
 }
+
+// TestManyPhis would take minutes if a step were quadratic.
+func TestManyPhis(t *testing.T) {
+	const n = 30000
+	var phis, inserts strings.Builder
+	for i := range n {
+		fmt.Fprintf(&phis, "%%p%d = phi <2 x i32> [ %%v0, %%0 ], [ %%v%d, %%loop ]\n", i, i+1)
+		fmt.Fprintf(&inserts, "%%x%d = extractelement <2 x i32> %%p%[1]d, i32 1\n%%v%d = insertelement <2 x i32> %%v%[1]d, i32 %%x%[1]d, i32 0\n", i, i+1)
+	}
+	source := "define void @f(<2 x i32> %v0) {\nbr label %loop\nloop:\n" + phis.String() + inserts.String() + "br label %loop\n}"
+	if got := string(judge.Optimize(t, "scalarizer", source).Output); strings.Contains(got, "phi <") {
+		t.Error("a phi of vectors is left")
+	}
+}

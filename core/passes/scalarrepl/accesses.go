@@ -55,7 +55,7 @@ func (r *replacer) findAccesses() bool {
 	f := r.f
 	r.pointers = append(r.pointers[:0], pointer{value: r.alloca})
 	r.accesses, r.indexed, r.idle = r.accesses[:0], r.indexed[:0], r.idle[:0]
-	for i := 0; i < len(r.pointers); i++ {
+	for i := 0; i < len(r.pointers); i++ { //nolint:intrange // the list grows
 		p := r.pointers[i]
 		for u := f.FirstUse(p.value); u != ir.NoUse; u = f.NextUse(u) {
 			if !r.addUse(p, u) {

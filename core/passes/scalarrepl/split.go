@@ -137,11 +137,12 @@ func (r *replacer) split(a *access) {
 		return
 	}
 	var whole ir.Value
-	if f.Op(user) == ir.OpStore {
+	switch {
+	case f.Op(user) == ir.OpStore:
 		whole = f.Operand(user, 0)
-	} else if m.IsAggregate(a.t) {
+	case m.IsAggregate(a.t):
 		whole = m.Undef(a.t)
-	} else if a.t != ir.NoType {
+	case a.t != ir.NoType:
 		whole = m.Zero(a.t)
 	}
 	for i := range r.pieces {

@@ -34,7 +34,9 @@ func TestRandomFunctionsComeOutAsFromOpt(t *testing.T) {
 func TestRandomProgramsKeepTheirResults(t *testing.T) {
 	// The host's layout agrees on every size that the programs use, and lli takes no other.
 	layout := regexp.MustCompile(`(?m)^target datalayout.*`)
-	execute := func(program string) string { return judge.Output(t, layout.ReplaceAllString(program, ""), "lli-22", "-O0") }
+	execute := func(program string) string {
+		return judge.Output(t, layout.ReplaceAllString(program, ""), "lli-22", "-O0")
+	}
 	for seed := range uint64(3) {
 		const functions = 100
 		source := generate(seed, functions, true)
