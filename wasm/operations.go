@@ -3,11 +3,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"runtime/debug"
 
 	"splinter/core/diag"
 	"splinter/core/engine"
+	"splinter/core/lit"
 	"splinter/core/repro"
+	"splinter/core/tools/cmdline"
 )
 
 // operations are what both builds can do. web/api/instance.ts has their answers' types.
@@ -15,6 +19,7 @@ var operations = map[string]operation{
 	"run":    run,
 	"link":   func(j *job) (any, error) { return repro.Encode(j.state()) },
 	"open":   open,
+	"report": report,
 	"digest": func(j *job) (any, error) { return repro.Digest([]byte(j.source())), nil },
 }
 
@@ -28,7 +33,12 @@ func (j *job) request() engine.Request {
 }
 
 func run(j *job) (any, error) {
-	result := j.engine.Run(j.request())
+	request := j.request()
+	result := j.engine.Run(request)
+	var runLines []any
+	if j.flag("runLines") {
+		runLines = runLineSettings(cmp.Or(result.Repaired, request.Source))
+	}
 	errorCount := 0
 	for i := range result.Diagnostics {
 		d := &result.Diagnostics[i]
@@ -46,7 +56,38 @@ func run(j *job) (any, error) {
 		"repaired": copyOut([]byte(result.Repaired)),
 		"choices":  listOf(result.Choices, func(choice string) any { return choice }),
 		"choice":   result.Choice,
+		"runLines": runLines,
 	}, nil
+}
+
+// runLineSettings has nil for a line that is no job for the engine.
+func runLineSettings(source string) []any {
+	script := lit.Parse(cmdline.TestName, source)
+	return listOf(script.Lines, func(line lit.Line) any {
+		request, err := cmdline.LineRequest(script, &line)
+		if err != nil {
+			return nil
+		}
+		request.Target = cmdline.TargetOf(request)
+		settings := object{}
+		for name, value := range repro.StateOf(request).Fields {
+			settings[name] = value
+		}
+		return settings
+	})
+}
+
+func report(j *job) (any, error) {
+	settings := j.settings()
+	release := settings["version"]
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range build.Settings {
+			if s.Key == "vcs.revision" {
+				release += " (" + s.Value[:min(len(s.Value), 12)] + ")"
+			}
+		}
+	}
+	return repro.Report(j.engine, j.request(), release, settings["link"]), nil
 }
 
 func open(j *job) (any, error) {

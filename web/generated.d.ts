@@ -12,6 +12,12 @@ declare module "splinter:go" {
   export function createGo(scope: object): Go;
 }
 
+declare module "splinter:later-passes" {
+  /** The passes that only the full wasm can run, with spaces between them. */
+  const names: string;
+  export default names;
+}
+
 declare module "splinter:menus" {
   /** One row of the engine's catalog. */
   export interface Choice {
@@ -34,4 +40,10 @@ declare module "splinter:menus" {
   export const catalog: { Passes: Choice[]; Presets: Choice[]; Targets: Choice[] };
   /** The first is the one that the page opens with. */
   export const examples: [Example, ...Example[]];
+}
+
+declare module "*.css?text" {
+  /** The style sheet, with its imports. */
+  const text: string;
+  export default text;
 }

@@ -99,7 +99,9 @@ func TestShortLinksRarelyHaveDoubleUnderscores(t *testing.T) {
 func TestRewrittenLinksOpen(t *testing.T) {
 	state, fragment := sample(t)
 	link := "https://example.org/a%20b/#" + fragment
-	wrapped := func(separator string) string { return regexp.MustCompile(".{60}").ReplaceAllString(link, "${0}"+separator) }
+	wrapped := func(separator string) string {
+		return regexp.MustCompile(".{60}").ReplaceAllString(link, "${0}"+separator)
+	}
 	redirect := func(to string) string { return "https://example.net/?url=" + url.QueryEscape(to) + "&data=05" }
 	for name, text := range map[string]string{
 		"in prose":         "See #12 (" + link + "), thanks",

@@ -13,6 +13,7 @@ const (
 	FieldPasses   = "passes"
 	FieldTarget   = "target"
 	FieldTriple   = "triple"
+	FieldLayout   = "dataLayout"
 	FieldCPU      = "cpu"
 	FieldOptLevel = "optLevel"
 	FieldChoice   = "choice" // the side of a diff, or the dump of a log
@@ -48,7 +49,7 @@ func (s State) Request() engine.Request {
 
 func requestFields(r *engine.Request) map[string]*string {
 	return map[string]*string{
-		FieldPasses: &r.Passes, FieldTarget: &r.Target, FieldTriple: &r.Triple,
+		FieldPasses: &r.Passes, FieldTarget: &r.Target, FieldTriple: &r.Triple, FieldLayout: &r.DataLayout,
 		FieldCPU: &r.CPU, FieldOptLevel: &r.OptLevel, FieldChoice: &r.Choice,
 	}
 }

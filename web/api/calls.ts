@@ -3,14 +3,14 @@
 import type { LinkState, OpenedLink, RunRequest } from "splinter-ir";
 import type { Answers, Call } from "./instance.ts";
 
-const SETTINGS = ["passes", "target", "triple", "cpu", "optLevel", "choice"] as const;
+const SETTINGS = ["passes", "target", "triple", "dataLayout", "cpu", "optLevel", "choice"] as const;
 const LINK_FIELDS = [...SETTINGS, "view", "lines", "digest"] as const;
 
 export function requestCall(request: RunRequest): Call {
   const source = checkedSource(request);
-  const { fileName, repair, remarks, signal } = request;
+  const { fileName, repair, remarks, runLines, signal } = request;
   checkText("fileName", fileName);
-  return { source, settings: checkedFields(request, SETTINGS), fileName, repair, remarks, signal };
+  return { source, settings: checkedFields(request, SETTINGS), fileName, repair, remarks, runLines, signal };
 }
 
 export function stateCall(state: LinkState): Call {

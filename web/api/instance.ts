@@ -1,17 +1,21 @@
 // One running copy of the wasm program. wasm/main.go is the other half of this protocol.
 
 import { createGo } from "splinter:go";
-import type { Diagnostic, RunResult } from "splinter-ir";
+import type { Diagnostic, RunResult, TestResult } from "splinter-ir";
 
 /** What each operation in wasm/ answers. */
 export interface Answers {
-  run: Pick<RunResult, "language" | "capped" | "repairs" | "choices" | "choice"> & {
+  run: Pick<RunResult, "language" | "capped" | "repairs" | "choices" | "choice" | "runLines"> & {
     output: Uint8Array;
     repaired: Uint8Array;
   };
   link: string;
   open: { bytes: Uint8Array; fields: [string, string][]; damage: string };
   digest: string;
+  report: string;
+  test: TestResult;
+  writeChecks: Uint8Array;
+  reproFile: Uint8Array<ArrayBuffer>;
 }
 
 /** What an operation is given. */
@@ -21,11 +25,12 @@ export interface Call {
   fileName?: string | undefined;
   repair?: boolean | undefined;
   remarks?: boolean | undefined;
+  runLines?: boolean | undefined;
   signal?: AbortSignal | undefined;
   onMessage?(message: Diagnostic): void;
 }
 
-interface Job extends Pick<Call, "repair" | "remarks"> {
+interface Job extends Pick<Call, "repair" | "remarks" | "runLines"> {
   operation: keyof Answers;
   source: Uint8Array;
   /** Names and values in turn. */
@@ -63,7 +68,7 @@ export class Instance {
 
   /** If the call's signal aborts, this settles early in a way that means nothing. */
   call<K extends keyof Answers>(operation: K, call: Call): Promise<Answers[K]> {
-    const { source, settings, fileName, repair, remarks, signal, onMessage } = call;
+    const { source, settings, fileName, repair, remarks, runLines, signal, onMessage } = call;
     return new Promise((resolve, reject) => {
       const job: Job = {
         operation,
@@ -72,11 +77,12 @@ export class Instance {
         fileName: fileName ?? "",
         repair,
         remarks,
+        runLines,
         pause: (resume) => afterPendingEvents(() => this.#enter(() => resume(!signal?.aborted))),
         report: (severity, message, pass, line, column, endColumn) =>
           onMessage?.({ severity, message, pass, line, column, endColumn }),
         finish: resolve,
-        refuse: (cause) => reject(new Error(cause)),
+        refuse: (cause) => reject(new RangeError(cause)),
       };
       this.#failJob = reject;
       this.#enter(() => this.#startJob(job));

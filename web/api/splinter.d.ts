@@ -6,6 +6,8 @@ export interface Settings {
   target?: string | undefined;
   /** Overrides the module's triple, as `-mtriple=` does. */
   triple?: string | undefined;
+  /** Overrides the module's data layout, as `-data-layout=` does. */
+  dataLayout?: string | undefined;
   /** The target's processor, as `-mcpu=` takes it. */
   cpu?: string | undefined;
   /** The target's optimization level, from "0" to "3". */
@@ -24,6 +26,8 @@ export interface RunRequest extends Settings {
   fileName?: string | undefined;
   /** Whether passes should say why they declined to do something. */
   remarks?: boolean | undefined;
+  /** Whether to read what the source's RUN lines ask for. */
+  runLines?: boolean | undefined;
   /** Abandons the run, waiting or under way. Its promise then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
@@ -62,6 +66,29 @@ export interface RunResult {
   choices: string[];
   /** The one of them that was taken. */
   choice: string;
+  /** If the request asked, the settings of each RUN line; null for one that is not opt or llc as Splinter has them. */
+  runLines: (Settings | null)[];
+}
+
+/** What became of one RUN or CHECK line. */
+export interface Verdict {
+  /** Of the source, from 1. */
+  line: number;
+  /** A CHECK line is not reached if its input never came, or if an earlier line of its block failed. */
+  status: "pass" | "fail" | "not reached";
+  /** Of a failure. */
+  message: string;
+  /** The line of FileCheck's input that came nearest to a failed check, from 1; 0 if there is none. */
+  missLine: number;
+  missText: string;
+}
+
+/** The outcome of a lit test. */
+export interface TestResult {
+  /** Whether there are RUN lines, and all pass. */
+  passed: boolean;
+  runs: Verdict[];
+  checks: Verdict[];
 }
 
 /** One change made to pasted text. */
@@ -100,11 +127,19 @@ export interface Splinter {
   run(request: RunRequest): Promise<RunResult>;
   /** Gives the URL fragment, without "#", that opens a state in the page. */
   link(state: LinkState): Promise<string>;
-  /** Reads a URL or a fragment. It rejects one that is no link, is from a newer release, or holds too much. */
+  /** Reads a URL or a fragment. One that is no link, is too new or holds too much rejects with a RangeError. */
   open(url: string | URL): Promise<OpenedLink>;
   /** Gives a link's `digest` for an output. */
   digest(output: string): Promise<string>;
-  /** Fetches the back ends now. Otherwise the first run with a target does. */
+  /** Gives a bug report in Markdown: input, command, output, version and `link`. */
+  report(state: LinkState, link?: string | URL): Promise<string>;
+  /** Gives a lit test that runs the state's job, and checks its present output or error. */
+  reproFile(state: LinkState): Promise<Uint8Array<ArrayBuffer>>;
+  /** Runs the source's RUN lines. Of the request's settings only `choice` counts. */
+  test(request: RunRequest): Promise<TestResult>;
+  /** Gives the source with a RUN line and fresh CHECK lines for the request, or rejects with a RangeError. */
+  writeChecks(request: RunRequest): Promise<string>;
+  /** Fetches the back ends, the passes other than sroa and mem2reg, and FileCheck now. Otherwise the first call that needs them does. */
   loadTargets(): Promise<void>;
 }
 

@@ -1,7 +1,9 @@
-import type { FromWorker, Job, Outcome, ToWorker } from "../worker/protocol.ts";
+import type { Splinter } from "splinter-ir";
+import type { FromWorker, Job, Outcome, Question, Reply, ToWorker } from "../worker/protocol.ts";
 
 /** A working engine takes a message within milliseconds. One that stays deaf this long is stuck or gone. */
 const SILENCE_MILLISECONDS = 5000;
+const WORKER_LOST = "The engine's worker stopped, or could not be loaded.";
 
 /** The page's end of the worker. It reports only the newest job's outcome, and replaces a worker that dies. */
 export class EngineClient {
@@ -12,6 +14,8 @@ export class EngineClient {
   #watchdog: number | undefined;
   #newest: ToWorker = { id: 0 };
   #retried = false;
+  #questions = 0;
+  readonly #unanswered = new Map<number, (reply: Reply) => void>();
 
   constructor(onOutcome: (outcome: Outcome) => void) {
     this.#onOutcome = onOutcome;
@@ -30,6 +34,21 @@ export class EngineClient {
     this.#send();
   }
 
+  /** Calls a method of the npm API in the worker. It rejects as the method does, or if the worker is lost. */
+  ask<K extends keyof Splinter>(method: K, ...args: Parameters<Splinter[K]>): ReturnType<Splinter[K]> {
+    const question = ++this.#questions;
+    this.#worker ??= this.#start();
+    this.#worker.postMessage({ question, method, args } satisfies Question);
+    return new Promise<unknown>((resolve, reject) => {
+      this.#unanswered.set(question, (reply) => ("error" in reply ? reject(reply.error) : resolve(reply.value)));
+    }) as ReturnType<Splinter[K]>;
+  }
+
+  #answer(reply: Reply): void {
+    this.#unanswered.get(reply.question)?.(reply);
+    this.#unanswered.delete(reply.question);
+  }
+
   #send(): void {
     this.#worker ??= this.#start();
     this.#worker.postMessage(this.#newest);
@@ -40,10 +59,11 @@ export class EngineClient {
     const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
     this.#workerHasSpoken = false;
     worker.onerror = () => this.#restart();
-    worker.onmessage = ({ data: { id, outcome } }: MessageEvent<FromWorker>) => {
+    worker.onmessage = ({ data }: MessageEvent<FromWorker | Reply>) => {
       this.#workerHasSpoken = true;
       this.#stopWatchdog();
-      if (outcome && id === this.#newest.id) this.#onOutcome(outcome);
+      if ("question" in data) this.#answer(data);
+      else if (data.outcome && data.id === this.#newest.id) this.#onOutcome(data.outcome);
     };
     return worker;
   }
@@ -53,9 +73,10 @@ export class EngineClient {
     this.#stopWatchdog();
     this.#worker?.terminate();
     this.#worker = undefined;
+    for (const question of this.#unanswered.keys()) this.#answer({ question, error: new Error(WORKER_LOST) });
     if (!this.#newest.job) return;
     if (this.#retried) {
-      this.#onOutcome({ failure: "The engine's worker stopped, or could not be loaded." });
+      this.#onOutcome({ failure: WORKER_LOST });
       return;
     }
     this.#retried = true;

@@ -1,7 +1,7 @@
-/** Finds an element of index.html. */
-export function find<T extends HTMLElement>(id: string, kind: new () => T): T {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`index.html has no ${kind.name} #${id}`);
+/** Finds an element of the page, or of an embed. */
+export function find<T extends HTMLElement>(id: string, kind: new () => T, root: NonElementParentNode = document): T {
+  const found = root.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`There is no ${kind.name} #${id}`);
   return found;
 }
 
@@ -19,4 +19,9 @@ export function make<K extends keyof HTMLElementTagNameMap>(
 /** Writes a number with its noun, as in "1 error" and "1,200 lines". */
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** Makes a sentence of one of the engine's messages. */
+export function sentence(message: string): string {
+  return `${message.charAt(0).toUpperCase()}${message.slice(1)}${message.endsWith(".") ? "" : "."}`;
 }

@@ -1,44 +1,39 @@
-import { history, historyKeymap, invertedEffects, isolateHistory, undo, undoDepth } from "@codemirror/commands";
-import { bracketMatching } from "@codemirror/language";
-import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState, StateEffect, type Text, type Transaction } from "@codemirror/state";
-import { EditorView, highlightActiveLineGutter, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
-import type { Diagnostic } from "splinter-ir";
+import { invertedEffects, isolateHistory, undo, undoDepth } from "@codemirror/commands";
+import { lintGutter } from "@codemirror/lint";
+import { StateEffect, type Text, Transaction } from "@codemirror/state";
+import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
+import type { Diagnostic, Verdict } from "splinter-ir";
+import { decode } from "../api/calls.ts";
 import { find } from "./dom.ts";
 import { basics } from "./editor/basics.ts";
+import { difference } from "./editor/difference.ts";
 import { highlighting } from "./editor/highlight.ts";
 import { rangeOf } from "./editor/positions.ts";
-import type { Setup, Store } from "./state.ts";
+import { editable, markDiagnostics } from "./editor/roles.ts";
+import { setVerdicts, verdictGutter } from "./editor/verdicts.ts";
+import { freshStart, type Origin, type Setup, type Store, sameSettings, settingsOf } from "./state.ts";
 
 /** Travels with a replacement of the whole text, so that undo brings back the pipeline and the target too. */
 const changeSetup = StateEffect.define<Partial<Setup>>();
 
 /** The source editor. */
 export class InputPane {
-  /** Whether the user has typed or pasted anything, which would be lost with the page. */
-  edited = false;
   readonly #view: EditorView;
   readonly #store: Store;
-  readonly #onChange: () => void;
+  readonly #editWatchers: (() => void)[] = [];
   readonly #undo = find("undo", HTMLButtonElement);
 
-  /** `onChange` is called when only the text changes. A change that comes with a setup goes to the store. */
-  constructor(source: string, store: Store, onChange: () => void) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#onChange = onChange;
     this.#view = new EditorView({
       parent: find("source", HTMLElement),
-      doc: source,
       extensions: [
         lintGutter(),
         basics("Input"),
+        verdictGutter,
         highlighting("llvm"),
-        highlightActiveLineGutter(),
-        bracketMatching(),
+        editable,
         placeholder("Paste LLVM IR, or drop a .ll file."),
-        EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
-        history({ minDepth: 10_000 }),
-        keymap.of(historyKeymap),
         invertedEffects.of((transaction) => (setupChange(transaction) ? [changeSetup.of(store.setup)] : [])),
         EditorView.updateListener.of((update) => this.#updated(update)),
       ],
@@ -50,33 +45,92 @@ export class InputPane {
     return this.#view.state.doc;
   }
 
-  /** Replaces the text and the setup in one step, which one undo takes back. */
-  replace(source: string, setup: Partial<Setup>): void {
+  /** Whether the editor has never had a text. */
+  get isUntouched(): boolean {
+    return this.text.length === 0 && !this.#store.setup.origin && undoDepth(this.#view.state) === 0;
+  }
+
+  /** The text's origin, if neither the text nor the settings differ from it. */
+  get pristine(): Origin | undefined {
+    const { setup } = this.#store;
+    return setup.origin?.text.eq(this.text) && sameSettings(setup, setup.origin.settings) ? setup.origin : undefined;
+  }
+
+  /** The text; until it is edited, byte for byte as it came. */
+  get source(): string | Uint8Array {
+    return this.sourceForLater()();
+  }
+
+  /** Puts off the cost of the present `source`. */
+  sourceForLater(): () => string | Uint8Array {
+    const { text } = this;
+    const { origin } = this.#store.setup;
+    return () => (origin?.text.eq(text) ? origin.source : text.toString());
+  }
+
+  /** As a link holds them; empty if nothing is selected, or everything. */
+  get selectedLines(): string {
+    const { from, to } = this.#view.state.selection.main;
+    if (from === to || to - from === this.text.length) return "";
+    return [...new Set([from, to - 1].map((position) => this.text.lineAt(position).number))].join("-");
+  }
+
+  /** Takes lines as a link holds them. */
+  selectLines(lines: string): void {
+    const [, first, last = first] = /^([1-9]\d*)(?:-([1-9]\d*))?$/.exec(lines) ?? [];
+    if (!first) return;
+    const line = (number: unknown) => this.text.line(Math.min(Number(number), this.text.lines));
+    this.#select(line(first).from, line(last).to);
+  }
+
+  /** `watcher` is called when only the text changes. A change that comes with a setup goes to the store. */
+  onEdit(watcher: () => void): void {
+    this.#editWatchers.push(watcher);
+  }
+
+  /** Starts on a new text with its setup, in one step that one undo takes back. */
+  replace(source: string | Uint8Array, change: Partial<Setup>, from: Pick<Origin, "place" | "link"> = {}): void {
+    const text = this.#view.state.toText(typeof source === "string" ? source : decode(source));
+    const setup = { ...this.#store.setup, ...freshStart(), ...change };
     this.#view.dispatch({
-      changes: { from: 0, to: this.text.length, insert: source },
+      changes: { from: 0, to: this.text.length, insert: text },
       selection: { anchor: 0 },
-      effects: changeSetup.of(setup),
-      annotations: isolateHistory.of("full"),
+      effects: changeSetup.of({ ...setup, origin: { ...from, text, source, settings: settingsOf(setup) } }),
+      annotations: [isolateHistory.of("full"), Transaction.addToHistory.of(!this.isUntouched)],
       scrollIntoView: true,
+    });
+  }
+
+  /** Puts in a new version of the same text, as one step that one undo takes back. */
+  rewrite(source: string): void {
+    this.#view.dispatch({
+      changes: difference(this.text.toString(), this.#view.state.toText(source).toString()),
+      effects: changeSetup.of({ choice: "" }),
+      annotations: isolateHistory.of("full"),
     });
   }
 
   /** Marks the diagnostics that have a place. They must be about the present text. */
   mark(diagnostics: Diagnostic[]): void {
-    const marks = diagnostics
-      .filter(({ line }) => line > 0)
-      .map((diagnostic) => ({
-        ...rangeOf(this.text, diagnostic),
-        severity: diagnostic.severity === "remark" ? ("info" as const) : diagnostic.severity,
-        message: diagnostic.message,
-        source: diagnostic.pass,
-      }));
-    this.#view.dispatch(setDiagnostics(this.#view.state, marks));
+    markDiagnostics(this.#view, diagnostics);
   }
 
-  /** Selects a diagnostic's place. */
-  reveal(diagnostic: Diagnostic): void {
-    const { from, to } = rangeOf(this.text, diagnostic);
+  /** Marks RUN and CHECK lines in the gutter. The verdicts must be about the present text. */
+  showVerdicts(verdicts: Verdict[]): void {
+    this.#view.dispatch({ effects: setVerdicts(this.text, verdicts) });
+  }
+
+  /** Selects a diagnostic's place, or a whole line. */
+  reveal(place: Diagnostic | { line: number }): void {
+    if (!("column" in place)) {
+      this.selectLines(String(place.line));
+      return;
+    }
+    const { from, to } = rangeOf(this.text, place);
+    this.#select(from, to);
+  }
+
+  #select(from: number, to: number): void {
     this.#view.dispatch({
       selection: { anchor: from, head: to },
       effects: EditorView.scrollIntoView(from, { y: "center" }),
@@ -87,15 +141,14 @@ export class InputPane {
   #updated(update: ViewUpdate): void {
     this.#undo.disabled = undoDepth(update.state) === 0;
     for (const transaction of update.transactions) {
-      this.edited ||= transaction.isUserEvent("input");
       const change = setupChange(transaction);
       if (change) this.#store.update(change);
-      else if (transaction.docChanged) this.#onChange();
+      else if (transaction.docChanged) for (const watcher of this.#editWatchers) watcher();
     }
   }
 }
 
-/** What a transaction does to the setup. Typing or pasting over all the text parts it from its file. */
+/** What a transaction does to the setup. Typing or pasting over all the text starts a new one. */
 function setupChange({ effects, changes, startState }: Transaction): Partial<Setup> | undefined {
   const stated = effects.findLast((effect) => effect.is(changeSetup));
   if (stated) return stated.value;
@@ -103,5 +156,5 @@ function setupChange({ effects, changes, startState }: Transaction): Partial<Set
   changes.iterChangedRanges((from, to) => {
     replacesAll ||= to > from && to - from === startState.doc.length;
   });
-  return replacesAll ? { fileName: "", isExample: false } : undefined;
+  return replacesAll ? freshStart() : undefined;
 }

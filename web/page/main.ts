@@ -1,60 +1,98 @@
 // Joins the page's parts: each change of text or setup becomes a job, and the newest job's outcome fills the panes.
 
-import { examples } from "splinter:menus";
-import type { Diagnostic } from "splinter-ir";
+import type { RunResult } from "splinter-ir";
 import type { Outcome } from "../worker/protocol.ts";
 import { EngineClient } from "./client.ts";
+import { Drafts } from "./drafts.ts";
 import { InputPane } from "./input.ts";
+import { Keeper } from "./keeper.ts";
 import { MessageList } from "./messages.ts";
+import { compareWithAuthor, connectNote } from "./notes.ts";
 import { OutputPane } from "./output.ts";
-import { connectSources, setupOf } from "./sources.ts";
-import { Store } from "./state.ts";
+import { Places } from "./places.ts";
+import { RepairControls } from "./repairs.ts";
+import { SharePanel } from "./share.ts";
+import { connectFiles, connectMenu } from "./sources.ts";
+import { Store, sameSettings, settingsOf } from "./state.ts";
+import { Tester } from "./tester.ts";
 import { connectToolbar } from "./toolbar.ts";
 
 /** Sending a text of more characters than this on every key would slow typing, so it waits for a pause. */
 const LARGE_TEXT = 2_000_000;
 const PAUSE_MILLISECONDS = 200;
 
-const store = new Store(setupOf(examples[0]));
+const store = new Store();
 const client = new EngineClient(show);
-const input = new InputPane(examples[0].source, store, runAfterEdit);
-const output = new OutputPane(run);
-const messages = new MessageList((diagnostic) => input.reveal(diagnostic));
+const input = new InputPane(store);
+const output = new OutputPane(() => (input.isUntouched ? openAddress() : run()));
+const messages = new MessageList((place) => input.reveal(place));
+const repairs = new RepairControls(store, input);
+const tester = new Tester(store, input, output, client);
+const drafts = new Drafts();
+const keeper = new Keeper(store, input, drafts);
+const places = new Places(input, client, drafts, keeper.owned);
 let pause: number | undefined;
 
-store.watch(run);
+connectNote(store);
 connectToolbar(store);
-connectSources(store, input);
-window.addEventListener("beforeunload", (event) => {
-  if (input.edited) event.preventDefault();
-});
+connectFiles(store, input);
+connectMenu(store, places, drafts, keeper);
+new SharePanel(store, input, client);
+store.watch(() => changed(false));
+input.onEdit(() => changed(input.text.length > LARGE_TEXT));
+window.addEventListener("popstate", openAddress);
+// The engine loads while the first text is looked up.
+client.cancel();
+openAddress();
 
-function run(): void {
-  const { passes, target } = store.setup;
-  window.clearTimeout(pause);
+async function openAddress(): Promise<void> {
   output.showBusy();
-  client.run({ source: input.text.toString(), passes, target, remarks: true });
+  try {
+    if (!(await places.openAddress())) changed(false);
+  } catch (error) {
+    output.showFailure((error as Error).message);
+  }
 }
 
-function runAfterEdit(): void {
-  if (input.text.length <= LARGE_TEXT) {
-    run();
-    return;
-  }
+function changed(waitForPause: boolean): void {
+  if (input.isUntouched) return;
   window.clearTimeout(pause);
   output.showBusy();
-  client.cancel();
-  pause = window.setTimeout(run, PAUSE_MILLISECONDS);
+  tester.forget();
+  if (waitForPause) {
+    client.cancel();
+    pause = window.setTimeout(run, PAUSE_MILLISECONDS);
+  } else {
+    run();
+  }
+  keeper.keep();
+}
+
+function run(): void {
+  output.showBusy();
+  client.run({ ...settingsOf(store.setup), source: input.source, repair: true, remarks: true, runLines: true });
 }
 
 function show(outcome: Outcome): void {
-  let diagnostics: Diagnostic[] = [];
-  if ("failure" in outcome) {
-    output.showFailure(outcome.failure);
-  } else {
-    output.showResult(outcome.result, outcome.milliseconds);
-    diagnostics = [...outcome.result.diagnostics, ...outcome.result.remarks];
-  }
-  input.mark(diagnostics);
-  messages.show(diagnostics);
+  const result = "result" in outcome ? outcome.result : undefined;
+  if (result && followRunLine(result)) return;
+  if ("failure" in outcome) output.showFailure(outcome.failure);
+  else output.showResult(outcome.result, outcome.milliseconds);
+  input.mark([...(result?.diagnostics ?? []), ...(result?.remarks ?? [])]);
+  messages.show(result);
+  repairs.show(result);
+  tester.follow(result);
+  compareWithAuthor(input, client, result);
+}
+
+/** Takes the settings of a first RUN line that is new or has changed, and says whether that made another job. */
+function followRunLine({ runLines }: RunResult): boolean {
+  const { setup } = store;
+  const wanted = runLines.find((settings) => settings);
+  const followed = wanted ? JSON.stringify(settingsOf(wanted)) : "";
+  const change = wanted && { ...settingsOf(wanted), choice: setup.choice };
+  const follows = change && setup.followed !== undefined && setup.followed !== followed && !sameSettings(change, setup);
+  store.note({ followed });
+  if (follows) store.update(change);
+  return Boolean(follows);
 }

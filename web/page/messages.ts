@@ -1,41 +1,54 @@
-import type { Diagnostic } from "splinter-ir";
+import type { Diagnostic, Repair, RunResult } from "splinter-ir";
 import { count, find, make } from "./dom.ts";
 
-const SEVERITIES = ["error", "warning", "remark"] as const;
+const KINDS = ["error", "warning", "repair", "remark"] as const;
+/** A paste may need a repair on every line. */
+const MAX_REPAIR_ROWS = 1000;
 
-/** The list of errors, warnings and remarks under the input, the gravest first. */
+export type Message = Diagnostic | (Repair & { severity: "repair" });
+
+/** The list of errors, warnings, repairs and remarks under the input, the gravest first. */
 export class MessageList {
-  readonly #onPick: (diagnostic: Diagnostic) => void;
+  readonly #onPick: (message: Message) => void;
+  readonly #root: NonElementParentNode;
   #shown = "";
 
-  constructor(onPick: (diagnostic: Diagnostic) => void) {
+  constructor(onPick: (message: Message) => void, root: NonElementParentNode = document) {
     this.#onPick = onPick;
+    this.#root = root;
   }
 
-  show(diagnostics: Diagnostic[]): void {
+  show(result: RunResult | undefined): void {
+    const { diagnostics = [], remarks = [], repairs = [], choices = [], capped = false } = result ?? {};
+    const listedRepairs = repairs
+      .slice(0, MAX_REPAIR_ROWS)
+      .map((repair) => ({ ...repair, severity: "repair" as const }));
+    const messages = [...diagnostics, ...listedRepairs, ...remarks];
+    const isCut = capped || repairs.length > MAX_REPAIR_ROWS;
+    find("messages", HTMLElement, this.#root).hidden = messages.length === 0 && choices.length < 2;
     // Most edits leave the list as it is, and it may have a thousand rows.
-    const key = JSON.stringify(diagnostics);
+    const key = JSON.stringify([messages, isCut]);
     if (key === this.#shown) return;
     this.#shown = key;
-    const groups = SEVERITIES.map((name) => ({
+    const groups = KINDS.map((name) => ({
       name,
-      members: diagnostics.filter(({ severity }) => severity === name),
+      members: messages.filter(({ severity }) => severity === name),
     })).filter(({ members }) => members.length > 0);
-    const counts = groups.map(({ name, members }) => count(members.length, name));
-    const rows = groups.flatMap(({ members }) => members.map((diagnostic) => this.#row(diagnostic)));
-    find("messages", HTMLElement).hidden = rows.length === 0;
-    find("message-counts", HTMLElement).textContent = counts.join(", ");
-    find("message-list", HTMLElement).replaceChildren(...rows);
+    const counts = groups.map(({ name, members }) => count(members.length, name)).join(", ");
+    const rows = groups.flatMap(({ members }) => members.map((message) => this.#row(message)));
+    find("message-counts", HTMLElement, this.#root).textContent = isCut ? `${counts}; any more are not listed` : counts;
+    find("message-list", HTMLElement, this.#root).replaceChildren(...rows);
   }
 
-  #row(diagnostic: Diagnostic): HTMLElement {
-    const { severity, line, column, message, pass } = diagnostic;
+  #row(message: Message): HTMLElement {
+    const { severity, line } = message;
+    const [place, pass] = "column" in message ? [`${line}:${message.column}`, message.pass] : [`${line}`, ""];
     const button = make(
       "button",
-      { type: "button", className: severity, disabled: line === 0, onclick: () => this.#onPick(diagnostic) },
+      { type: "button", className: severity, disabled: line === 0, onclick: () => this.#onPick(message) },
       make("span", { className: "severity" }, severity),
-      make("span", { className: "place" }, line > 0 ? `${line}:${column}` : ""),
-      make("span", { className: "message" }, message),
+      make("span", { className: "place" }, line > 0 ? place : ""),
+      make("span", { className: "message" }, message.message),
       make("span", { className: "pass" }, pass),
     );
     return make("li", {}, button);

@@ -1,11 +1,13 @@
-import { Compartment, EditorState } from "@codemirror/state";
+import { Compartment } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import type { RunResult } from "splinter-ir";
+import type { RunResult, Verdict } from "splinter-ir";
+import { copy } from "./clipboard.ts";
 import { count, find } from "./dom.ts";
 import { basics } from "./editor/basics.ts";
+import { difference } from "./editor/difference.ts";
 import { highlighting } from "./editor/highlight.ts";
-
-const COPY_NOTICE_MILLISECONDS = 1500;
+import { readOnly } from "./editor/roles.ts";
+import { missHighlight, setMisses } from "./editor/verdicts.ts";
 
 /** The read-only output. When a run gives none, the last good one stays, dimmed. */
 export class OutputPane {
@@ -16,19 +18,13 @@ export class OutputPane {
   readonly #language = new Compartment();
   readonly #view = new EditorView({
     parent: find("result", HTMLElement),
-    extensions: [
-      basics("Output"),
-      this.#language.of([]),
-      EditorState.readOnly.of(true),
-      // The caret stays, for selecting by keyboard; a phone's keyboard does not open.
-      EditorView.contentAttributes.of({ inputmode: "none" }),
-    ],
+    extensions: [basics("Output"), this.#language.of([]), missHighlight, readOnly],
   });
   #output = "";
 
   constructor(onRetry: () => void) {
     find("retry", HTMLButtonElement).onclick = onRetry;
-    this.#copy.onclick = () => this.#copyOutput();
+    this.#copy.onclick = () => copy(this.#copy, this.#output, () => this.#selectAll());
   }
 
   showBusy(): void {
@@ -52,6 +48,24 @@ export class OutputPane {
     find("failure-text", HTMLElement).textContent = message;
     this.#failure.hidden = false;
     this.#showStale("Not run");
+  }
+
+  /** Highlights the nearest misses of failed checks. */
+  showMisses(verdicts: Verdict[]): void {
+    const lines = verdicts.filter((verdict) => this.#holdsMiss(verdict)).map(({ missLine }) => missLine);
+    this.#view.dispatch({ effects: setMisses(this.#view.state.doc, [...new Set(lines)]) });
+  }
+
+  revealMiss(verdict: Verdict): void {
+    if (!this.#holdsMiss(verdict)) return;
+    const { from } = this.#view.state.doc.line(verdict.missLine);
+    this.#view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  }
+
+  /** The miss may be in another RUN line's output. */
+  #holdsMiss({ missLine, missText }: Verdict): boolean {
+    const { doc } = this.#view.state;
+    return missLine > 0 && missLine <= doc.lines && doc.line(missLine).text === missText;
   }
 
   #showStale(cause: string): void {
@@ -83,30 +97,8 @@ export class OutputPane {
     this.#output = output;
   }
 
-  async #copyOutput(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(this.#output);
-      this.#copy.textContent = "Copied";
-    } catch {
-      // Browsers withhold the clipboard from plain HTTP, and the user may too.
-      this.#view.dispatch({ selection: { anchor: 0, head: this.#view.state.doc.length } });
-      this.#view.focus();
-      this.#copy.textContent = "Selected: copy by hand";
-    }
-    window.setTimeout(() => this.#copy.replaceChildren("Copy"), COPY_NOTICE_MILLISECONDS);
+  #selectAll(): void {
+    this.#view.dispatch({ selection: { anchor: 0, head: this.#view.state.doc.length } });
+    this.#view.focus();
   }
-}
-
-/** The one replacement, between their common start and their common end, that turns `before` into `after`. */
-function difference(before: string, after: string): { from: number; to: number; insert: string } {
-  const shorter = Math.min(before.length, after.length);
-  let start = 0;
-  while (start < shorter && before.charCodeAt(start) === after.charCodeAt(start)) start++;
-  let end = before.length;
-  let newEnd = after.length;
-  while (Math.min(end, newEnd) > start && before.charCodeAt(end - 1) === after.charCodeAt(newEnd - 1)) {
-    end--;
-    newEnd--;
-  }
-  return { from: start, to: end, insert: after.slice(start, newEnd) };
 }

@@ -1,59 +1,83 @@
-// Where text comes from, other than typing: the examples menu, the Open button and dropped files.
+// Where text comes from, other than typing: the menu of examples and drafts, the Open button and dropped files.
 
-import { type Example, examples } from "splinter:menus";
+import { examples } from "splinter:menus";
 import { find, make } from "./dom.ts";
+import type { Draft, Drafts } from "./drafts.ts";
 import type { InputPane } from "./input.ts";
-import type { Setup, Store } from "./state.ts";
+import type { Keeper } from "./keeper.ts";
+import { showProblem } from "./notes.ts";
+import type { Places } from "./places.ts";
+import type { Store } from "./state.ts";
 
 const MAX_FILE_MEGABYTES = 128;
+const DRAFT = "draft:";
+const FORGET = "forget:";
 
-export function setupOf({ passes, target, file }: Example): Setup {
-  return { passes, target, fileName: file, isExample: true };
-}
-
-export function connectSources(store: Store, input: InputPane): void {
-  connectExamples(store, input);
+export function connectFiles(store: Store, input: InputPane): void {
   const open = async (file: File | undefined) => {
     if (!file) return;
     try {
       if (file.size > MAX_FILE_MEGABYTES * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MEGABYTES} MB.`);
-      input.replace(await file.text(), { fileName: file.name, isExample: false });
+      input.replace(new Uint8Array(await file.arrayBuffer()), { fileName: file.name });
     } catch (error) {
-      showNote(`${file.name} was not opened: ${(error as Error).message}`, true);
+      showProblem(`${file.name} was not opened: ${(error as Error).message}`);
     }
   };
   connectOpenButton(open);
   connectDrops(open);
-}
-
-function connectExamples(store: Store, input: InputPane): void {
-  const menu = find("examples", HTMLSelectElement);
-  menu.append(make("option", { value: "", disabled: true, hidden: true }, "Choose…"));
-  for (const label of new Set(examples.map(({ group }) => group))) {
-    const members = examples.filter(({ group }) => group === label);
-    menu.append(make("optgroup", { label }, ...members.map(({ title, file }) => new Option(title, file))));
-  }
-  menu.onchange = () => {
-    const example = exampleIn(menu.value);
-    if (example) input.replace(example.source, setupOf(example));
-  };
-  store.watch(({ fileName, isExample }) => {
-    const example = isExample ? exampleIn(fileName) : undefined;
-    menu.value = example?.file ?? "";
-    find("file-name", HTMLElement).textContent = fileName;
-    showNote(example?.note ?? "", false);
+  store.watch(({ fileName }) => {
+    const name = find("file-name", HTMLElement);
+    if (name.textContent !== fileName) name.textContent = fileName;
   });
 }
 
-function exampleIn(fileName: string): Example | undefined {
-  return examples.find(({ file }) => file === fileName);
+export function connectMenu(store: Store, places: Places, drafts: Drafts, keeper: Keeper): void {
+  const menu = find("examples", HTMLSelectElement);
+  const draftGroup = make("optgroup", { label: "Your drafts", hidden: true });
+  menu.append(make("option", { value: "", disabled: true, hidden: true }, "Choose…"), ...exampleGroups(), draftGroup);
+  const showChosen = () => {
+    menu.value = store.setup.isExample ? store.setup.fileName : "";
+  };
+  const listDrafts = async () => {
+    const options = (await drafts.list()).filter(({ title }) => title).map(draftOption);
+    draftGroup.hidden = options.length === 0;
+    draftGroup.replaceChildren(...options, ...(options.length ? [new Option("Delete the other drafts…", FORGET)] : []));
+    showChosen();
+  };
+  const forget = async () => {
+    if (!confirm("Delete all the drafts in this browser, but for the text now open?")) return;
+    const { draft, origin } = store.setup;
+    const copied = origin?.place && "draft" in origin.place ? origin.place.draft : "";
+    const kept = keeper.owned.has(draft) ? draft : copied;
+    await drafts.remove((await drafts.list()).map(({ id }) => id).filter((id) => id !== kept));
+    await listDrafts();
+  };
+  menu.onchange = async () => {
+    const { value } = menu;
+    if (value === FORGET) await forget();
+    else
+      await places.open(
+        value.startsWith(DRAFT) ? { draft: value.slice(DRAFT.length), own: false } : { example: value },
+      );
+    showChosen();
+  };
+  store.watch(showChosen);
+  keeper.onNewDraft = listDrafts;
+  // Another tab may have written, and titles follow the text.
+  menu.onpointerenter = menu.onfocus = () => void (menu.matches(":active") || listDrafts());
+  listDrafts();
 }
 
-function showNote(text: string, isProblem: boolean): void {
-  const note = find("note", HTMLElement);
-  note.role = isProblem ? "alert" : null;
-  note.textContent = text;
-  note.hidden = !text;
+function exampleGroups(): HTMLElement[] {
+  return [...new Set(examples.map(({ group }) => group))].map((label) => {
+    const members = examples.filter(({ group }) => group === label);
+    return make("optgroup", { label }, ...members.map(({ title, file }) => new Option(title, file)));
+  });
+}
+
+function draftOption({ id, title, fileName, savedAt }: Draft): HTMLOptionElement {
+  const time = new Date(savedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return new Option(`${fileName || title} · ${time}`, DRAFT + id);
 }
 
 function connectOpenButton(open: (file: File | undefined) => void): void {

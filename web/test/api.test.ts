@@ -20,6 +20,7 @@ test("a pipeline gives the command's output", async () => {
     repaired: "",
     choices: [],
     choice: "",
+    runLines: [],
   });
   assert.match(result.output, /%sum = add i32 %a, %b/);
 });

@@ -1,38 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, describe, type TestContext, test } from "node:test";
-import type { Browser, BrowserContextOptions } from "playwright-core";
-import { Playground } from "./playground.ts";
+import { describe, test } from "node:test";
+import { useSite } from "./playground.ts";
 import { ESCAPING, manyPairs, pair, UNDEFINED_VALUE } from "./sources.ts";
-import {
-  commandOutput,
-  launchChromium,
-  REAL_INPUT_NEEDS,
-  realInput,
-  type Site,
-  serveSite,
-  settled,
-  skipWithout,
-} from "./support.ts";
+import { commandOutput, REAL_INPUT_NEEDS, realInput, settled, skipWithout } from "./support.ts";
 
 describe("the page", { skip: skipWithout("chromium") }, () => {
-  let browser: Browser;
-  let site: Site;
-  before(async () => {
-    site = await serveSite();
-    browser = await launchChromium();
-  });
-  after(async () => {
-    site.close();
-    await browser.close();
-  });
-
-  async function visit(context: TestContext, options?: BrowserContextOptions): Promise<Playground> {
-    const playground = await Playground.start(context, browser, site.url, options);
-    await playground.page.goto(site.url);
-    await settled(playground.page);
-    return playground;
-  }
+  const visit = useSite();
 
   test("follows typing, the pipeline and the target", async (context) => {
     const user = await visit(context);
@@ -102,6 +76,19 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
     assert.match(await page.locator("#message-list").innerText(), /<b>bold<\/b>/);
   });
 
+  test("says that the list of remarks stops at the engine's cap", async (context) => {
+    const user = await visit(context);
+    const [declaration, body = ""] = ESCAPING.split("\n\n");
+    const functions = Array.from({ length: 1100 }, (_, index) => body.replace("@f", `@f${index}`));
+    await user.page.getByLabel("-passes=").fill("sroa<decompose-structs>");
+    await user.paste(ESCAPING);
+    await settled(user.page);
+    assert.match(await user.page.locator("#message-counts").innerText(), /^\d remarks?$/);
+    await user.paste([declaration, ...functions].join("\n"));
+    await settled(user.page);
+    assert.equal(await user.page.locator("#message-counts").innerText(), "1,000 remarks; any more are not listed");
+  });
+
   test("loads clang's 1.4 MB image.ll", { skip: skipWithout(...REAL_INPUT_NEEDS) }, async (context) => {
     const user = await visit(context);
     const source = readFileSync(realInput("image.ll"), "utf8");
@@ -164,16 +151,12 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
     assert.equal(await user.output(), commandOutput(pair("mine"), "mem2reg", "hexagon"));
   });
 
-  test("refuses a file past the limit, and asks before leaving typed text", async (context) => {
+  test("refuses a file past the limit", async (context) => {
     const user = await visit(context);
     await user.paste(pair("mine"));
     await user.drop("huge.ll", ";".repeat(2 ** 20), 129);
     assert.match(await user.page.getByRole("alert").innerText(), /huge.ll was not opened: it is larger than 128 MB/);
     assert.equal(await user.input(), pair("mine"));
-
-    const dialog = user.page.waitForEvent("dialog");
-    await user.page.close({ runBeforeUnload: true });
-    assert.equal((await dialog).type(), "beforeunload");
   });
 
   test("replaces a worker that has died", async (context) => {
@@ -184,8 +167,10 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
   });
 
   test("fits a phone", async (context) => {
-    const { page } = await visit(context, { viewport: { width: 390, height: 760 } });
-    for (const control of await page.locator("select, #passes, .pane-bar button, .cm-editor").all()) {
+    const { page } = await visit(context, "", { viewport: { width: 390, height: 760 } });
+    for (const control of await page
+      .locator(":is(select, #passes, #share-button, .pane-bar button, .cm-editor):visible")
+      .all()) {
       const box = await control.boundingBox();
       assert.ok(box && box.width > 30 && box.x >= 0 && box.x + box.width <= 390 && box.y + box.height <= 760.5);
     }

@@ -1,7 +1,35 @@
 import assert from "node:assert/strict";
-import type { TestContext } from "node:test";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, type TestContext } from "node:test";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { settled } from "./support.ts";
+import { launchChromium, type Site, serveSite, settled } from "./support.ts";
+
+/** Serves the site to a suite, and gives it a way to visit as a new user. */
+export function useSite() {
+  let browser: Browser;
+  let site: Site;
+  before(async () => {
+    site = await serveSite();
+    browser = await launchChromium();
+  });
+  after(async () => {
+    site.close();
+    await browser.close();
+  });
+  return async (
+    context: TestContext,
+    hash = "",
+    options?: BrowserContextOptions,
+    prepare?: (page: Page) => Promise<unknown>,
+  ) => {
+    const playground = await Playground.start(context, browser, site.url, options);
+    await prepare?.(playground.page);
+    await playground.page.goto(site.url + hash);
+    await settled(playground.page);
+    return playground;
+  };
+}
 
 /** The page as a user handles it. Its test fails if a request leaves the site or a script throws. */
 export class Playground {
@@ -28,6 +56,46 @@ export class Playground {
       assert.deepEqual(faults, []);
     });
     return new Playground(page);
+  }
+
+  /** Opens the site in another tab of the same browser. */
+  async newTab(): Promise<Playground> {
+    const page = await this.page.context().newPage();
+    await page.goto(new URL(".", this.page.url()).href);
+    await settled(page);
+    return new Playground(page);
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await settled(this.page);
+  }
+
+  /** Puts a link in this tab's address bar. */
+  async follow(fragment: string): Promise<void> {
+    await this.page.goto(new URL(`#${fragment}`, this.page.url()).href);
+    await settled(this.page);
+  }
+
+  /** What one of the Share panel's actions copies. */
+  async share(action: string): Promise<string> {
+    await this.page.getByRole("button", { name: "Share" }).click();
+    const button = await this.page.getByRole("button", { name: action }).elementHandle();
+    await button?.click();
+    await this.page.waitForFunction((element) => element?.textContent.startsWith("Copied"), button);
+    await this.page.keyboard.press("Escape");
+    return this.clipboard();
+  }
+
+  /** Saves the repro file, and gives its path. The Share panel stays open. */
+  async saveRepro(): Promise<string> {
+    await this.page.getByRole("button", { name: "Share" }).click();
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: "Save a repro file" }).click();
+    const download = await started;
+    const path = join(mkdtempSync("build/scripts/repro-"), download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
   }
 
   /** Pastes over the whole input. */
@@ -68,8 +136,9 @@ export class Playground {
 
   /** The whole input, by selecting and copying it. */
   async input(): Promise<string> {
+    await this.page.locator("#source .cm-placeholder").waitFor({ state: "detached" });
     await this.press("ControlOrMeta+a", "ControlOrMeta+c");
-    return this.#clipboard();
+    return this.clipboard();
   }
 
   /** The whole output, through the Copy button. */
@@ -78,10 +147,10 @@ export class Playground {
     assert.ok(await this.page.locator("#copy").isEnabled(), await this.page.locator("#messages").innerText());
     await this.page.locator("#copy").click();
     await this.page.locator("#copy", { hasText: "Copied" }).waitFor();
-    return this.#clipboard();
+    return this.clipboard();
   }
 
-  #clipboard(): Promise<string> {
+  clipboard(): Promise<string> {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
 }

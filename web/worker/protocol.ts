@@ -1,4 +1,4 @@
-import type { RunRequest, RunResult } from "splinter-ir";
+import type { RunRequest, RunResult, Splinter } from "splinter-ir";
 
 export type Job = Omit<RunRequest, "signal">;
 
@@ -16,3 +16,12 @@ export interface FromWorker {
   id: number;
   outcome?: Outcome;
 }
+
+/** A call of one of the API's methods, beside the jobs. It supersedes nothing, and always gets a reply. */
+export interface Question {
+  question: number;
+  method: keyof Splinter;
+  args: unknown[];
+}
+
+export type Reply = { question: number } & ({ value: unknown } | { error: Error });

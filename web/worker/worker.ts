@@ -2,7 +2,8 @@
 
 import type { Splinter } from "splinter-ir";
 import { load } from "../api/index.ts";
-import type { FromWorker, Job, Outcome, ToWorker } from "./protocol.ts";
+import { needsFullBuild } from "../api/needs.ts";
+import type { FromWorker, Job, Outcome, Question, Reply, ToWorker } from "./protocol.ts";
 
 /** How long after an answer the worker counts as idle, and fetches the back ends. */
 const IDLE_MILLISECONDS = 1500;
@@ -11,30 +12,50 @@ let engine: Promise<Splinter> | undefined;
 let newest = new AbortController();
 let idleTimer: number | undefined;
 
-self.onmessage = async ({ data: { id, job } }: MessageEvent<ToWorker>) => {
+self.onmessage = ({ data }: MessageEvent<ToWorker | Question>) => ("question" in data ? reply(data) : supersede(data));
+
+function send(message: FromWorker | Reply): void {
+  self.postMessage(message);
+}
+
+async function supersede({ id, job }: ToWorker): Promise<void> {
   newest.abort();
   self.clearTimeout(idleTimer);
   send({ id });
-  if (!job) return;
+  if (!job) {
+    // A failure is reported by the first job, which loads again.
+    loaded().catch(() => {});
+    return;
+  }
   newest = new AbortController();
   const { signal } = newest;
   const outcome = await run(job, signal).catch((error: Error) => ({ failure: error.message }));
   if (signal.aborted) return;
   send({ id, outcome });
   idleTimer = self.setTimeout(prefetchTargets, IDLE_MILLISECONDS);
-};
-
-function send(message: FromWorker): void {
-  self.postMessage(message);
 }
 
-async function run(job: Job, signal: AbortSignal): Promise<Outcome> {
+async function reply({ question, method, args }: Question): Promise<void> {
+  // A test is about the newest job's text, and must not keep the next job waiting.
+  if (method === "test") Object.assign(args[0] as object, { signal: newest.signal });
+  try {
+    send({ question, value: await Reflect.apply((await loaded())[method], undefined, args) });
+  } catch (error) {
+    send({ question, error: error as Error });
+  }
+}
+
+function loaded(): Promise<Splinter> {
   engine ??= load().catch((error) => {
     engine = undefined; // the next job tries again
     throw error;
   });
-  const splinter = await engine;
-  if (job.target) await splinter.loadTargets(); // so that the download is not timed
+  return engine;
+}
+
+async function run(job: Job, signal: AbortSignal): Promise<Outcome> {
+  const splinter = await loaded();
+  if (needsFullBuild(job)) await splinter.loadTargets(); // so that the download is not timed
   const start = performance.now();
   const result = await splinter.run({ ...job, signal });
   return { result, milliseconds: performance.now() - start };

@@ -1,0 +1,92 @@
+import type { Text } from "@codemirror/state";
+import type { Drafts } from "./drafts.ts";
+import type { InputPane } from "./input.ts";
+import { showProblem } from "./notes.ts";
+import { type Place, type Store, settingsOf } from "./state.ts";
+
+/** Saving a text of more characters than this on every key would slow typing, so it waits for a pause. */
+const LARGE_TEXT = 200_000;
+const PAUSE_MILLISECONDS = 500;
+/** A title is looked for in this many characters. */
+const TITLE_REACH = 10_000;
+
+/** Keeps the tab's history entry pointing at what the page shows, and saves that as a draft if it is nowhere else. */
+export class Keeper {
+  /** The drafts that this tab writes. It copies any other, which a second tab may be writing. */
+  readonly owned = new Set<string>();
+  onNewDraft = () => {};
+  readonly #store: Store;
+  readonly #input: InputPane;
+  readonly #drafts: Drafts;
+  #pause: number | undefined;
+  #waiting: { id: string; save(): Promise<void> } | undefined;
+  #writes = 0;
+  #failed = false;
+  #place = "";
+
+  constructor(store: Store, input: InputPane, drafts: Drafts) {
+    this.#store = store;
+    this.#input = input;
+    this.#drafts = drafts;
+    window.addEventListener("beforeunload", (event) => {
+      this.#flush();
+      if (this.#failed || (this.#writes > 0 && input.text.length > LARGE_TEXT)) event.preventDefault();
+    });
+    window.addEventListener("popstate", () => {
+      this.#place = "";
+    });
+  }
+
+  /** Takes note of a change of text or setup. */
+  keep(): void {
+    const { setup } = this.#store;
+    const { text, pristine } = this.#input;
+    const id = setup.draft;
+    if (this.#waiting?.id !== id) this.#flush();
+    if (pristine?.place && !this.owned.has(id)) {
+      this.#pointAt(pristine.place);
+      return;
+    }
+    const draft = { id, savedAt: Date.now(), title: titleOf(text), fileName: setup.fileName };
+    const source = this.#input.sourceForLater();
+    this.#waiting = { id, save: () => this.#drafts.save({ ...draft, settings: settingsOf(setup) }, source()) };
+    this.#pointAt({ draft: id, own: true });
+    window.clearTimeout(this.#pause);
+    if (text.length <= LARGE_TEXT) this.#flush();
+    else this.#pause = window.setTimeout(() => this.#flush(), PAUSE_MILLISECONDS);
+  }
+
+  async #flush(): Promise<void> {
+    const waiting = this.#waiting;
+    if (!waiting) return;
+    const isNew = !this.owned.has(waiting.id);
+    this.owned.add(waiting.id);
+    this.#waiting = undefined;
+    this.#writes++;
+    try {
+      await waiting.save();
+      this.#failed = false;
+      if (isNew) await this.#drafts.prune().then(this.onNewDraft);
+    } catch {
+      if (!this.#failed) showProblem("This browser would not save the draft, so a reload would lose it.");
+      this.#failed = true;
+    }
+    this.#writes--;
+  }
+
+  #pointAt(place: Place): void {
+    // Browsers ration changes to the history.
+    const key = JSON.stringify(place);
+    if (key === this.#place) return;
+    this.#place = key;
+    const url = new URL(location.href);
+    url.hash = "fragment" in place ? place.fragment : "";
+    history.replaceState(place, "", url);
+  }
+}
+
+/** The first function's name, or else the first words. */
+function titleOf(text: Text): string {
+  const start = text.sliceString(0, TITLE_REACH);
+  return (/\bdefine [^@\n]{0,200}(@[^(\n]+)/.exec(start)?.[1] ?? /\S.*/.exec(start)?.[0] ?? "").slice(0, 40);
+}
