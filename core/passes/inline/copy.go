@@ -312,7 +312,7 @@ func (p *copier) removeUnreachable() {
 	f := p.f
 	p.seen.Clear()
 	p.seen.Add(p.first)
-	live := append(p.work, p.first)
+	live := append(p.work[:0], p.first)
 	for i := 0; i < len(live); i++ {
 		for successor := range f.Successors(live[i]) {
 			if p.seen.Add(successor) {

@@ -68,7 +68,7 @@ func TestInlining(t *testing.T) {
 			define void @f(ptr byval(i64) %p) { tail call void @use(ptr %p)
 			ret void }
 			define void @main(ptr %q) { tail call void @f(ptr byval(i64) align 4 %q)
-			ret void }`, "%q1 = alloca i64...lifetime.start...memcpy.p0.p0.i64(ptr align 8 %q1, ptr align 4 %q, i64 8...@use(ptr %q1)...lifetime.end", "tail"},
+			ret void }`, "%q1 = alloca i64...lifetime.start...memcpy.p0.p0.i64(ptr align 8 %q1, ptr align 4 %q, i64 8...@use(ptr align 4 %q1)...lifetime.end", "tail"},
 		{"a dynamic alloca is freed", `
 			define void @f(i32 %n) alwaysinline { %a = alloca i8, i32 %n
 			call void @use(ptr %a)
@@ -121,8 +121,9 @@ func TestInlining(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			output, _ := run(t, "inline", declarations+test.source)
 			_, main, _ := strings.Cut(output, "@main")
-			rest, found := main, true
+			rest := main
 			for piece := range strings.SplitSeq(test.want, "...") {
+				var found bool
 				if _, rest, found = strings.Cut(rest, piece); !found {
 					t.Fatalf("want %q next in:\n%s", piece, output)
 				}

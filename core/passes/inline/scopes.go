@@ -183,10 +183,12 @@ func (p *copier) traceEscapes() {
 		}
 		spread(b, escaping)
 	}
-	for i := 0; i < len(work); i++ {
-		spread(work[i], p.escaped.Get(work[i]))
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		spread(b, p.escaped.Get(b))
 	}
-	p.work = work[:0]
+	p.work = work
 }
 
 // classify returns the arguments that hold all that an access touches, and those that it cannot touch.
