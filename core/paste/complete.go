@@ -85,7 +85,7 @@ func isValid(text string) bool {
 
 func (d *draft) declareTypes(inv *inventory) {
 	missing := slices.DeleteFunc(inv.Types(), func(t syntax.TypeMention) bool { return !t.Missing })
-	slices.SortStableFunc(missing, func(a, b syntax.TypeMention) int { return numberOf(a.Name) - numberOf(b.Name) })
+	sortBy(missing, func(each syntax.TypeMention) int { return numberOf(each.Name) })
 	for _, t := range missing {
 		d.addLine(t.Name+" = type opaque", t.Pos.Offset())
 		d.note(t.Pos.Offset(), "declared %s opaque; without its layout it cannot be allocated, loaded, indexed or split", t.Name)

@@ -92,7 +92,7 @@ func (r *Result) declareGlobals(inv *inventory) {
 		return intrinsic.IsGeneric(name) || intrinsic.IsTarget(name) || strings.HasPrefix(name, "llvm.dbg.")
 	})
 	r.refuseMisspellings(inv, missing)
-	slices.SortStableFunc(missing, func(a, b syntax.GlobalMention) int { return numberOf(a.Name) - numberOf(b.Name) })
+	sortBy(missing, func(each syntax.GlobalMention) int { return numberOf(each.Name) })
 	for _, g := range missing {
 		declaration := inv.declaration(g)
 		r.addLine(declaration, g.Pos.Offset())

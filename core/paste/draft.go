@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -59,7 +58,7 @@ func (d *draft) commit() {
 	if len(d.edits) == 0 {
 		return
 	}
-	slices.SortStableFunc(d.edits, func(a, b edit) int { return cmp.Or(a.from-b.from, min(a.to-a.from, 1)-min(b.to-b.from, 1)) })
+	sortBy(d.edits, func(e edit) int { return 2*e.from + min(e.to-e.from, 1) })
 	var out strings.Builder
 	out.Grow(len(d.text))
 	var runs []run
@@ -116,7 +115,7 @@ func (d *draft) tally(offset int, message string) {
 
 // repairs gives the notes their lines in the source.
 func (d *draft) repairs(source string) []Repair {
-	slices.SortStableFunc(d.notes, func(a, b note) int { return a.offset - b.offset })
+	sortBy(d.notes, func(n note) int { return n.offset })
 	repairs := make([]Repair, len(d.notes))
 	line, counted := 1, 0
 	for i, n := range d.notes {
@@ -127,6 +126,11 @@ func (d *draft) repairs(source string) []Repair {
 		}
 	}
 	return repairs
+}
+
+// sortBy sorts stably. Unlike slices.SortStableFunc, it does not add a sort to the download for each type.
+func sortBy[T any](items []T, key func(T) int) {
+	sort.SliceStable(items, func(i, j int) bool { return key(items[i]) < key(items[j]) })
 }
 
 func count(n int, noun string) string {

@@ -75,7 +75,7 @@ func (c *completion) freeValues() []syntax.LocalMention {
 			c.refuse(m.Pos, "'%s' could be the result of an instruction that has no name; name that result", m.Name)
 		}
 	}
-	slices.SortStableFunc(free, func(a, b syntax.LocalMention) int { return numberOf(a.Name) - numberOf(b.Name) })
+	sortBy(free, func(each syntax.LocalMention) int { return numberOf(each.Name) })
 	return free
 }
 
@@ -184,8 +184,9 @@ func (c *completion) writePasted() {
 func (c *completion) writeAdded() {
 	end := len(trimEnd(c.text[:c.End]))
 	// Writing a terminator can add a block.
-	for i := 0; i < len(c.added); i++ {
-		b := c.added[i]
+	for len(c.added) > 0 {
+		b := c.added[0]
+		c.added = c.added[1:]
 		text, terminator := "\n"+c.spell(b.name)[1:]+":\n  ", c.terminator(b)
 		if b.pad {
 			text, c.throws = text+c.freshName("%exception")+" = landingpad { ptr, i32 } cleanup\n  ", true

@@ -17,7 +17,7 @@ type definition struct {
 // renumber gives a name to each numbered value or block whose number cannot stand where it is defined.
 func (c *completion) renumber(free []syntax.LocalMention) {
 	c.renamed = map[string]string{}
-	slices.SortStableFunc(c.added, func(a, b *block) int { return numberOf(a.name) - numberOf(b.name) })
+	sortBy(c.added, func(each *block) int { return numberOf(each.name) })
 	order := c.numberedDefinitions(free)
 	last := -1
 	for i := range order {

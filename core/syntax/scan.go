@@ -36,7 +36,10 @@ type Token struct {
 func Tokens(source string, from int) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		l := lexer{src: source, end: from}
-		for l.tryNext() && yield(Token{l.tok, l.start, l.end, source[l.start:l.end]}) {
+		for l.tryNext() {
+			if !yield(Token{l.tok, l.start, l.end, source[l.start:l.end]}) {
+				return
+			}
 		}
 	}
 }
