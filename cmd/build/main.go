@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +15,7 @@ import (
 )
 
 func main() {
-	if err := errors.Join(bundleSite(), writeLicenses(), bundleNodeScripts()); err != nil {
+	if err := errors.Join(bundleSite(), bundleEmbeds(), writeLicenses(), bundleNodeScripts()); err != nil {
 		fmt.Fprintln(os.Stderr, "build:", err)
 		os.Exit(1)
 	}
@@ -25,23 +26,16 @@ func bundleSite() error {
 	if err != nil {
 		return err
 	}
-	err = bundle(api.BuildOptions{
-		EntryPointsAdvanced: []api.EntryPoint{
-			{InputPath: "index.html", OutputPath: "index"},
-			{InputPath: "web/page/icon.svg", OutputPath: "icon"},
-			{InputPath: "web/page/main.ts", OutputPath: "page"},
-			{InputPath: "web/page/style/page.css", OutputPath: "page"},
-			{InputPath: "web/worker/worker.ts", OutputPath: "worker"},
-			{InputPath: "web/api/index.ts", OutputPath: "splinter"},
-		},
-		Loader:            map[string]api.Loader{".html": api.LoaderCopy, ".svg": api.LoaderCopy},
-		Plugins:           []api.Plugin{generated},
-		Outdir:            "dist",
-		MinifyWhitespace:  true,
-		MinifyIdentifiers: true,
-		MinifySyntax:      true,
+	options := siteOptions([]api.EntryPoint{
+		{InputPath: "index.html", OutputPath: "index"},
+		{InputPath: "web/page/icon.svg", OutputPath: "icon"},
+		{InputPath: "web/page/main.ts", OutputPath: "page"},
+		{InputPath: "web/page/style/page.css", OutputPath: "page"},
+		{InputPath: "web/worker/worker.ts", OutputPath: "worker"},
+		{InputPath: "web/api/index.ts", OutputPath: "splinter"},
 	})
-	if err != nil {
+	options.Plugins = []api.Plugin{generated}
+	if err := bundle(options); err != nil {
 		return err
 	}
 	types, err := os.ReadFile("web/api/splinter.d.ts")
@@ -49,6 +43,17 @@ func bundleSite() error {
 		return err
 	}
 	return os.WriteFile(filepath.Join("dist", "splinter.d.ts"), types, 0o644)
+}
+
+func siteOptions(entries []api.EntryPoint) api.BuildOptions {
+	return api.BuildOptions{
+		EntryPointsAdvanced: entries,
+		Loader:              map[string]api.Loader{".html": api.LoaderCopy, ".svg": api.LoaderCopy},
+		Outdir:              "dist",
+		MinifyWhitespace:    true,
+		MinifyIdentifiers:   true,
+		MinifySyntax:        true,
+	}
 }
 
 // bundleNodeScripts leaves packages to Node, so that "splinter-ir" is the built package, found by its own name.
@@ -66,7 +71,7 @@ func bundleNodeScripts() error {
 
 func bundle(options api.BuildOptions) error {
 	options.Bundle, options.Write = true, true
-	options.Format, options.Target = api.FormatESModule, api.ES2022
+	options.Format, options.Target = cmp.Or(options.Format, api.FormatESModule), api.ES2022
 	options.LogLevel = api.LogLevelWarning
 	if result := api.Build(options); len(result.Errors)+len(result.Warnings) > 0 {
 		return fmt.Errorf("bundling into %s failed", options.Outdir)

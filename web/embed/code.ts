@@ -1,10 +1,11 @@
 // Writes the HTML that puts a playground on another page.
 
+import type { Settings } from "splinter-ir";
+import { attributesFor } from "./protocol.ts";
+
 /** What an embed shows. */
-export interface EmbedState {
+export interface EmbedState extends Settings {
   source: string;
-  passes: string;
-  target?: string | undefined;
   /** The same state as `splinter.link` gives it, with or without its "#". The iframe form carries it. */
   fragment: string;
   readOnly?: boolean | undefined;
@@ -24,22 +25,23 @@ export function embedCode(state: EmbedState, base: string | URL): EmbedCode {
   return { element: `${elementForm(state)}\n${script}`, iframe: `${iframeForm(state, base)}\n${script}` };
 }
 
-function elementForm({ source, passes, target, readOnly, theme }: EmbedState): string {
-  const attributes = Object.entries({ passes, target, theme: theme === "auto" ? "" : theme })
-    .map(([name, value]) => (value ? ` ${name}="${inAttribute(value)}"` : ""))
-    .join("");
+function elementForm({ source, readOnly, theme, ...settings }: EmbedState): string {
+  const attributes = attributesFor(settings).map(([name, value]) => ` ${name}="${inAttribute(value)}"`);
+  if (theme && theme !== "auto") attributes.push(` theme="${inAttribute(theme)}"`);
+  if (readOnly) attributes.push(" readonly");
   // Markdown leaves HTML alone from a tag on a line of its own up to the next blank line, so none may be blank.
-  const text = asText(source).replace(/\n(?=[ \t]*\n)/g, reference);
-  const pre = `<pre>${source.startsWith("\n") ? "&#10;" : "\n"}${text}</pre>`;
-  return `<splinter-playground${attributes}${readOnly ? " readonly" : ""}>\n${pre}\n</splinter-playground>`;
+  // The parser drops the line break that follows <pre>.
+  const pre = `<pre>${asText(`\n${source}`).replace(/\n(?=[ \t]*\n)/g, reference)}</pre>`;
+  return `<splinter-playground${attributes.join("")}>\n${pre}\n</splinter-playground>`;
 }
 
 function iframeForm({ source, fragment, readOnly, theme }: EmbedState, base: string | URL): string {
   const url = new URL("embed.html", base);
   url.search = [readOnly && "readonly", theme && theme !== "auto" && `theme=${theme}`].filter(Boolean).join("&");
   url.hash = fragment;
+  const style = 'style="border: 0; border-radius: 8px"';
   const size = `width="100%" height="${likelyHeight(source)}"`;
-  return `<iframe src="${inAttribute(url.href)}" title="Splinter playground" ${size} loading="lazy" style="border: 0"></iframe>`;
+  return `<iframe src="${inAttribute(url.href)}" title="Splinter playground" ${size} loading="lazy" ${style}></iframe>`;
 }
 
 /** For sites that strip the script, which would measure the frame: room for an output as long as the input. */
