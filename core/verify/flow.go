@@ -91,12 +91,15 @@ func (v *Verifier) checkPhi(phi ir.Value, in *ir.Instr, operands []ir.Value) {
 	f, b := v.f, v.f.BlockOf(phi)
 	v.require(in.Type != ir.Token && in.Type != ir.Label, in.Pos, "PHI nodes cannot have token or label type")
 	v.edges, v.incoming = ir.Extend(v.edges, f.NumBlocks()), ir.Extend(v.incoming, f.NumBlocks())
-	unmatched, agree := 0, true
+	// Stopping one past the entries keeps the work in step with the phi's own size.
+	v.preds = v.preds[:0]
 	for pred := range f.Predecessors(b) {
 		v.edges[pred]++
-		unmatched++
+		if v.preds = append(v.preds, pred); len(v.preds) > len(operands)/2 {
+			break
+		}
 	}
-	matches := unmatched == len(operands)/2
+	matches, agree := len(v.preds) == len(operands)/2, true
 	for i := 0; i < len(operands); i += 2 {
 		value, from := operands[i], operands[i+1].Block()
 		v.edges[from]--
@@ -105,7 +108,7 @@ func (v *Verifier) checkPhi(phi ir.Value, in *ir.Instr, operands []ir.Value) {
 		v.incoming[from] = value
 		v.require(f.TypeOf(value) == in.Type, in.Pos, "PHI node operands are not the same type as the result")
 	}
-	for pred := range f.Predecessors(b) {
+	for _, pred := range v.preds {
 		v.edges[pred] = 0
 	}
 	for i := 1; i < len(operands); i += 2 {

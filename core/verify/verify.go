@@ -26,6 +26,7 @@ type Verifier struct {
 	// edges and incoming, by block, serve the check of one phi.
 	edges    []int32
 	incoming []ir.Value
+	preds    []ir.Block
 	cases    []ir.Value
 
 	// These remember what has passed, and with which type, by the id of the list, set or node.
