@@ -175,7 +175,8 @@ func (e *Editor) RemoveUnreachable(visit func(ir.Block)) bool {
 	f := e.F
 	e.seen.Clear()
 	e.seen.Add(f.Entry())
-	work := append(e.blocks[:0], f.Entry())
+	work := e.blocks[:0]
+	work = append(work, f.Entry())
 	for len(work) > 0 {
 		b := work[len(work)-1]
 		if work = work[:len(work)-1]; visit != nil {

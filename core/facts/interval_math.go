@@ -84,7 +84,7 @@ func (r Interval) unsignedStep(op ir.Op, a, b uint64) (n uint64, fits bool) {
 
 // signedStep is unsignedStep for the signed reading.
 func (r Interval) signedStep(op ir.Op, a, b int64) (n int64, fits bool) {
-	high, low := uint64(0), uint64(0)
+	var high, low uint64
 	switch op {
 	case ir.OpSub:
 		low, high = bits.Sub64(uint64(a), uint64(b), 0)

@@ -142,7 +142,7 @@ func (p *Pass) original(v ir.Value) ir.Value {
 }
 
 func (p *Pass) relate(v ir.Value, pred ir.Predicate, other, before ir.Value) {
-	if v = p.original(v); v.IsLocal() && (p.innermost.Has(v) || !p.f.HasOneUse(v)) {
+	if v = p.original(v); v.IsLocal() && p.f.Op(v) != ir.OpAlloca && (p.innermost.Has(v) || !p.f.HasOneUse(v)) {
 		p.relations = append(p.relations, relation{value: v, other: other, pred: pred, before: before, outer: p.innermost.Get(v)})
 		p.innermost.Set(v, uint32(len(p.relations)-1))
 	}

@@ -108,14 +108,10 @@ func (p *Pass) compute(v ir.Value, in *ir.Instr) cell {
 	if pending {
 		return cell{}
 	}
-	switch c := cellOf(p.m, p.fold(v, in, known)); {
-	case c.level == undefined && in.Op == ir.OpLoad:
-		return cell{}
-	case c.level == anything, c.level == undefined && in.Op.IsBinary():
-		return p.bound(v, in, operands)
-	default:
+	if c := cellOf(p.m, p.fold(v, in, known)); c.level != anything && (c.level != undefined || !in.Op.IsBinary()) {
 		return c
 	}
+	return p.bound(v, in, operands)
 }
 
 // substitute fills p.operands, with constants where they are known, and counts those.

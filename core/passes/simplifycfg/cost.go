@@ -68,11 +68,12 @@ func (p *Pass) fitsAddressMode(gep ir.Value) bool {
 		if i > 0 {
 			t = eval.StepInto(p.m, t, index)
 		}
-		if index.IsConst() {
+		switch {
+		case index.IsConst():
 			offset = offset || !p.m.IsZero(index)
-		} else if scale != 0 {
+		case scale != 0:
 			return false
-		} else {
+		default:
 			scale = p.m.AllocSize(t)
 		}
 	}

@@ -117,16 +117,15 @@ func (p *Pass) rewriteJump(b ir.Block) bool {
 // bypassRun bypasses an empty block. If many edges enter it, the empty blocks after it go first, so that those edges move only once.
 func (p *Pass) bypassRun(b ir.Block) {
 	f := p.f
-	run := append(p.blocks[:0], b)
+	p.blocks = append(p.blocks[:0], b)
 	if cfg.CountPreds(f, b, maxScan) == maxScan {
 		p.marked.Clear()
 		p.marked.Add(b)
 		for next := cfg.JumpTarget(f, b); cfg.JumpTarget(f, next) != ir.NoBlock && p.body(next) == f.Last(next) && p.marked.Add(next); next = cfg.JumpTarget(f, next) {
-			run = append(run, next)
+			p.blocks = append(p.blocks, next)
 		}
 	}
-	p.blocks = run
-	for _, empty := range slices.Backward(run) {
+	for _, empty := range slices.Backward(p.blocks) {
 		to := cfg.JumpTarget(f, empty)
 		shapesLoop := (p.headers.Has(empty) || p.headers.Has(to)) && cfg.CountPreds(f, empty, 2) == 2
 		p.changed = empty != to && empty != f.Entry() && !shapesLoop && p.bypass(empty, to) || p.changed
