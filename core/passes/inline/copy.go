@@ -149,7 +149,7 @@ func (p *copier) copyInstr(v ir.Value, block ir.Block) {
 		}
 		p.growsStack = p.growsStack || op == ir.OpAlloca && !isStatic(body, v, body.Entry())
 	}
-	p.renew(&in)
+	p.renew(&in, in.Op.IsCall() && body.IntrinsicOf(v) == ir.NotIntrinsic)
 	clone := p.f.NewInstr(&in, operands...)
 	p.f.Append(block, clone)
 	p.name(clone, v)
@@ -312,7 +312,8 @@ func (p *copier) removeUnreachable() {
 	f := p.f
 	p.seen.Clear()
 	p.seen.Add(p.first)
-	live := append(p.work[:0], p.first)
+	p.work = append(p.work, p.first)
+	live := p.work
 	for i := 0; i < len(live); i++ {
 		for successor := range f.Successors(live[i]) {
 			if p.seen.Add(successor) {

@@ -15,6 +15,8 @@ type function struct {
 	// calls counts the direct calls. They are all of its uses unless addressTaken, which is never unset.
 	calls                           int
 	addressTaken, callsItself, dead bool
+	// forces is set if it came with a call that is marked alwaysinline.
+	forces bool
 	// cycle numbers its strongly connected component of the call graph, from 1.
 	cycle  int
 	heat   []float32 // by block, once asked for
@@ -44,9 +46,13 @@ func newInliner(c *pass.Context) *inliner {
 		n.budget += growthFactor * f.NumValues()
 		for v := range ir.Value(f.NumValues()) {
 			operands := f.Operands(v)
+			if len(operands) == 0 {
+				continue
+			}
 			if callee := f.CalledFunction(v); callee != nil && callee.Body != nil {
 				n.adopt(callee).calls++
 				caller.callsItself = caller.callsItself || callee == g
+				caller.forces = caller.forces || hasAttr(f, v, ir.AttrAlwaysInline)
 				operands = operands[:len(operands)-1]
 			}
 			if !f.Op(v).IsDebug() {

@@ -160,7 +160,7 @@ func (Always) RunModule(c *pass.Context) {
 		}
 	}
 	for _, g := range m.Globals {
-		if caller := n.defined(g); caller != nil {
+		if caller := n.defined(g); caller != nil && caller.forces {
 			n.eachCall(caller, func(call ir.Value, callee *function) { note(caller, call, callee) })
 		}
 	}

@@ -25,11 +25,11 @@ func (p *copier) startRenewing() {
 }
 
 // renew gives an instruction that is about to be copied the location and attachments of its copy.
-func (p *copier) renew(in *ir.Instr) {
+func (p *copier) renew(in *ir.Instr, needsLocation bool) {
 	m := p.m
 	if in.Loc != 0 {
 		in.Loc = p.location(in.Loc)
-	} else if p.site.Loc != 0 && in.Op != ir.OpAlloca && (in.Op.IsCall() || m.Attached(p.body.Global.Attach, ir.MDDbg) == 0) {
+	} else if p.site.Loc != 0 && in.Op != ir.OpAlloca && (needsLocation || m.Attached(p.body.Global.Attach, ir.MDDbg) == 0) {
 		in.Loc = p.site.Loc
 	}
 	for old, i := in.Attach, 0; i < m.NumAttached(old); i++ {

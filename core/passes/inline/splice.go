@@ -30,17 +30,14 @@ func (p *copier) argument(i int) ir.Value {
 }
 
 // atStart returns a builder at the start of the copy.
-func (p *copier) atStart() irbuild.Builder {
-	b := irbuild.Builder{F: p.f, Loc: p.site.Loc, Pos: p.site.Pos}
-	b.SetBefore(p.f.First(p.first))
-	return b
-}
+func (p *copier) atStart() irbuild.Builder { return irbuild.At(p.f, p.f.First(p.first)) }
 
 func (p *copier) fillCopiedArguments() {
 	f := p.f
 	for i := range p.body.NumArgs() {
 		if arg, slot := f.Operand(p.call, i), p.values.Get(p.body.Arg(i)); arg != slot {
 			b, in := p.atStart(), f.Instr(slot)
+			b.SetOrigin(p.call)
 			b.MemTransfer(ir.Memcpy, slot, in.Align, arg, f.ParamAlign(p.call, i), p.m.Int(ir.I64, p.m.StoreSize(in.ElemType)), false)
 		}
 	}
