@@ -7,8 +7,11 @@ import (
 	"slices"
 
 	"splinter/core/analysis"
+	"splinter/core/cfg"
+	"splinter/core/facts"
 	"splinter/core/ir"
 	"splinter/core/pass"
+	"splinter/core/passes/simplify"
 )
 
 // maxRounds bounds the repeats; a round is linear, and few functions need a third.
@@ -17,6 +20,7 @@ const maxRounds = 8
 // Pass is the cleanup, with its scratch space.
 type Pass struct {
 	f     *ir.Function
+	edit  cfg.Editor
 	graph analysis.Graph
 	tree  analysis.DomTree
 	live  []bool
@@ -26,9 +30,12 @@ type Pass struct {
 // Run cleans up one function.
 func (p *Pass) Run(c *pass.Context, f *ir.Function) {
 	p.f = f
+	p.edit.Reset(f)
 	for round, again := 0, true; ; round++ {
 		c.Yield()
-		p.removeUnreachable()
+		p.edit.RemoveUnreachable(nil)
+		p.graph.OfFunction(f)
+		p.tree.Build(&p.graph)
 		if !again || round == maxRounds {
 			break
 		}
@@ -37,7 +44,9 @@ func (p *Pass) Run(c *pass.Context, f *ir.Function) {
 			again = p.simplifyBlock(b) || again
 		}
 	}
-	p.joinBlocks()
+	for _, b := range slices.Backward(p.tree.Postorder()) {
+		p.edit.JoinAfter(b)
+	}
 	p.eraseDead()
 }
 
@@ -46,16 +55,25 @@ func (p *Pass) simplifyBlock(b ir.Block) (again bool) {
 	f := p.f
 	for v := range f.Instrs(b) {
 		// A constant expression is no simpler than the instruction, and later passes see less in it.
-		if simpler := simplify(f, v); simpler != ir.NoValue && simpler != v && f.Module.ConstKind(simpler) != ir.ConstExpr {
+		if simpler := simplified(f, v); simpler != ir.NoValue && f.Module.ConstKind(simpler) != ir.ConstExpr {
 			for use := range f.Uses(v) {
 				again = again || f.Op(f.User(use)) == ir.OpPhi
 			}
 			again = again || f.Op(v) == ir.OpPhi
-			f.ReplaceAllUses(v, simpler)
-			f.Erase(v)
+			if f.ReplaceAllUses(v, simpler); facts.IsRemovable(f, v) {
+				f.Erase(v)
+			}
 		}
 	}
-	return p.foldBranch(b) || again
+	return p.edit.FoldConstant(b) || again
+}
+
+// simplified also looks through inserts into a constant, so that no aggregate is kept for one of its members.
+func simplified(f *ir.Function, v ir.Value) ir.Value {
+	if f.Op(v) == ir.OpExtractValue {
+		return simplify.Assuming(f, v, []ir.Value{simplify.SkipInserts(f, f.Operand(v, 0), f.Instr(v).List)})
+	}
+	return simplify.Simplify(f, v)
 }
 
 // eraseDead keeps what has an effect and all that it depends on, so dead cycles go too.
@@ -63,7 +81,7 @@ func (p *Pass) eraseDead() {
 	f := p.f
 	p.live, p.work = ir.Zeroed(p.live, f.NumValues()), p.work[:0]
 	for v := range ir.Value(f.NumValues()) {
-		if f.BlockOf(v) == ir.NoBlock || hasEffect(f, v) {
+		if f.BlockOf(v) == ir.NoBlock || !facts.IsRemovable(f, v) {
 			p.live[v], p.work = true, append(p.work, v)
 		}
 	}
@@ -93,21 +111,5 @@ func EraseAll(f *ir.Function, dead []ir.Value) {
 	}
 	for _, v := range dead {
 		f.Erase(v)
-	}
-}
-
-func hasEffect(f *ir.Function, v ir.Value) bool {
-	switch op := f.Op(v); op {
-	case ir.OpStore, ir.OpFence, ir.OpCmpXchg, ir.OpAtomicRMW, ir.OpVAArg:
-		return true
-	case ir.OpLoad:
-		return !f.Instr(v).IsSimple()
-	case ir.OpCall:
-		effects, known := f.FnAttr(v, ir.AttrMemory)
-		_, returns := f.FnAttr(v, ir.AttrWillReturn)
-		_, staysPut := f.FnAttr(v, ir.AttrNoUnwind)
-		return !known || !returns || !staysPut || ir.MemoryEffects(effects)&ir.Everywhere(ir.Writes) != 0
-	default:
-		return op.IsTerminator() || op.IsPad() || op.IsDebug()
 	}
 }
