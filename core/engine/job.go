@@ -64,7 +64,6 @@ func (j *job) attempt() (output []byte, again bool) {
 	}
 	c.Module = reader.Module
 	verifier := verify.New(c.Module, c.Diagnostics)
-	verifier.UnitsDropped = reader.DropsDebugInfo()
 	verifier.Globals()
 	if j.whole || len(c.Module.BlockRefs) > 0 {
 		return j.compileWhole(reader, verifier)
@@ -89,7 +88,7 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 			if j.whole = len(m.BlockRefs) > 0; j.whole {
 				return nil, true
 			}
-			if verifier.Function(spare); j.mustDropDebugInfo(reader, verifier) {
+			if verifier.Function(spare); j.mustDropDebugInfo(verifier) {
 				return nil, true
 			}
 			if !c.Failed() {
@@ -101,7 +100,7 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 		}
 	}
 	c.Current = nil
-	if again := j.mustDropDebugInfo(reader, verifier); again || c.Failed() {
+	if again := j.mustDropDebugInfo(verifier); again || c.Failed() {
 		return nil, again
 	}
 	return printer.Finish(), false
@@ -111,7 +110,7 @@ func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (ou
 	c := &j.c
 	reader.ReadBodies()
 	c.EachBody(verifier.Function)
-	if j.mustDropDebugInfo(reader, verifier) {
+	if j.mustDropDebugInfo(verifier) {
 		return nil, true
 	}
 	if c.Failed() || j.Target != "" && !j.retarget(reader) {
@@ -130,13 +129,13 @@ func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (ou
 }
 
 // mustDropDebugInfo reports whether the verifier has just found debug info that LLVM would ignore.
-func (j *job) mustDropDebugInfo(reader *syntax.Reader, verifier *verify.Verifier) bool {
+func (j *job) mustDropDebugInfo(verifier *verify.Verifier) bool {
 	fault := verifier.BadDebugInfo
 	if fault == nil {
 		return false
 	}
 	// What is still reachable without the debug info proper cannot be ignored.
-	if verifier.BadDebugInfo = nil; reader.DropsDebugInfo() {
+	if verifier.BadDebugInfo = nil; j.c.Module.DebugInfoDropped {
 		j.c.Diagnostics.Add(fault)
 		return false
 	}

@@ -18,6 +18,9 @@ type Module struct {
 	Asm        string
 	AsmPos     diag.Pos // of its last line
 
+	// DebugInfoDropped is set if the module was read without its debug info. Nodes that other metadata refers to may remain.
+	DebugInfoDropped bool
+
 	// Globals lists variables, aliases, ifuncs and functions in the order of their definition.
 	Globals       []*Global
 	NamedMetadata []NamedMetadata

@@ -12,8 +12,6 @@ const debugInfoVersion = 3
 
 // upgrades is the state of bringing older spellings up to date.
 type upgrades struct {
-	// dropDebugInfo is set if the module's debug info is not wanted, or has a version that LLVM ignores.
-	dropDebugInfo bool
 	warnedOfDrop  bool
 	loopsStripped map[ir.MD]ir.MD
 
@@ -31,8 +29,8 @@ type upgrades struct {
 func (r *Reader) upgradeModule() {
 	m := r.Module
 	version, _ := m.UintOf(m.Flag("Debug Info Version").Const())
-	r.dropDebugInfo = r.options.DropDebugInfo || version != debugInfoVersion
-	if r.dropDebugInfo {
+	r.Module.DebugInfoDropped = r.options.DropDebugInfo || version != debugInfoVersion
+	if r.Module.DebugInfoDropped {
 		m.NamedMetadata = slices.DeleteFunc(m.NamedMetadata, func(named ir.NamedMetadata) bool {
 			return (strings.HasPrefix(named.Name, "llvm.dbg.") || named.Name == "llvm.gcov") && r.discardDebugInfo()
 		})
@@ -48,19 +46,16 @@ func (r *Reader) upgradeModule() {
 	r.upgradeIntrinsics()
 }
 
-// DropsDebugInfo reports whether the module is read without its debug info.
-func (r *Reader) DropsDebugInfo() bool { return r.dropDebugInfo }
-
 // discardDebugInfo is asked on meeting debug info. It says why, the first time that the answer is yes.
 func (r *Reader) discardDebugInfo() bool {
-	if r.dropDebugInfo && !r.warnedOfDrop && !r.options.DropDebugInfo {
+	if r.Module.DebugInfoDropped && !r.warnedOfDrop && !r.options.DropDebugInfo {
 		r.warnedOfDrop = true
 		r.diagnostics.Add(&diag.Diagnostic{
 			Severity: diag.Warning,
 			Message:  `ignoring debug info, as LLVM does, because the module lacks the flag !{i32 2, !"Debug Info Version", i32 3}`,
 		})
 	}
-	return r.dropDebugInfo
+	return r.Module.DebugInfoDropped
 }
 
 // upgradeModuleFlags gives flags whose merging behaviour has changed the present one.
@@ -123,7 +118,7 @@ func (r *Reader) upgradeAttachment(kind ir.MDKind, n ir.MD) ir.MD {
 			return m.Tuple(scalar, scalar, offset, operands[2])
 		}
 		return m.Tuple(n, n, offset)
-	case !r.dropDebugInfo:
+	case !r.Module.DebugInfoDropped:
 	case kind == ir.MDAssignID || m.KindName(kind) == "heapallocsite":
 		return 0
 	case kind == ir.MDLoop:

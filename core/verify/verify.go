@@ -15,8 +15,6 @@ type Verifier struct {
 	// BadDebugInfo is the first fault found in debug info. As in LLVM that is no error: the module
 	// is good once its debug info is dropped.
 	BadDebugInfo *diag.Diagnostic
-	// UnitsDropped says that !llvm.dbg.cu was dropped on reading, so that no compile unit can be listed there.
-	UnitsDropped bool
 
 	f     *ir.Function
 	graph analysis.Graph
