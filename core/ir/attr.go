@@ -153,6 +153,16 @@ func (m *Module) FindAttr(set AttrSet, kind AttrKind) (value uint64, ok bool) {
 	return 0, false
 }
 
+// MayHaveAttr reports whether any set in the module, in use or not, has an attribute.
+func (m *Module) MayHaveAttr(kind AttrKind) bool {
+	for set := range m.attrSets {
+		if _, ok := m.FindAttr(AttrSet(set), kind); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // HasAttr reports whether one slot of a list has an attribute.
 func (m *Module) HasAttr(list AttrList, slot int, kind AttrKind) bool {
 	_, ok := m.FindAttr(m.AttrsAt(list, slot), kind)

@@ -175,3 +175,21 @@ func (t *numbered[T]) set(n uint64, value T) {
 	}
 	t.dense[n] = value
 }
+
+// readNamed takes the name of one of the values from first up to end.
+func readNamed[T interface {
+	~uint8
+	String() string
+}](l *lexer, first, end T, what string) T {
+	for value := first; value < end; value++ {
+		if l.acceptWord(value.String()) {
+			return value
+		}
+	}
+	var names []string
+	for value := first; value < end; value++ {
+		names = append(names, value.String())
+	}
+	l.expectedAmong(what, names)
+	return first
+}

@@ -153,6 +153,9 @@ type Always struct{}
 
 // RunModule inlines the calls that are marked alwaysinline, callee by callee in the order of the text.
 func (Always) RunModule(c *pass.Context) {
+	if !c.Module.MayHaveAttr(ir.AttrAlwaysInline) {
+		return
+	}
 	n, m := newInliner(c), c.Module
 	note := func(caller *function, call ir.Value, callee *function) {
 		if _, forced := caller.Body.FnAttr(call, ir.AttrAlwaysInline); forced && callee != nil {
