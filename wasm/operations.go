@@ -9,9 +9,7 @@ import (
 
 	"splinter/core/diag"
 	"splinter/core/engine"
-	"splinter/core/lit"
 	"splinter/core/repro"
-	"splinter/core/tools/cmdline"
 )
 
 // operations are what both builds can do. web/api/instance.ts has their answers' types.
@@ -37,7 +35,7 @@ func run(j *job) (any, error) {
 	result := j.engine.Run(request)
 	var runLines []any
 	if j.flag("runLines") {
-		runLines = runLineSettings(cmp.Or(result.Repaired, request.Source))
+		runLines = listOf(repro.RunLineFields(cmp.Or(result.Repaired, request.Source)), objectOrNull)
 	}
 	errorCount := 0
 	for i := range result.Diagnostics {
@@ -60,21 +58,15 @@ func run(j *job) (any, error) {
 	}, nil
 }
 
-// runLineSettings has nil for a line that is no job for the engine.
-func runLineSettings(source string) []any {
-	script := lit.Parse(cmdline.TestName, source)
-	return listOf(script.Lines, func(line lit.Line) any {
-		request, err := cmdline.LineRequest(script, &line)
-		if err != nil {
-			return nil
-		}
-		request.Target = cmdline.TargetOf(request)
-		settings := object{}
-		for name, value := range repro.StateOf(request).Fields {
-			settings[name] = value
-		}
-		return settings
-	})
+func objectOrNull(fields map[string]string) any {
+	if fields == nil {
+		return nil
+	}
+	copied := object{}
+	for name, value := range fields {
+		copied[name] = value
+	}
+	return copied
 }
 
 func report(j *job) (any, error) {

@@ -29,7 +29,10 @@ func test(j *job) (any, error) {
 			"missLine": m.MissLine, "missText": m.MissText,
 		}
 	}
-	return object{"passed": result.Passed, "runs": listOf(result.Runs, verdict), "checks": listOf(result.Checks, verdict)}, nil
+	return object{
+		"passed": result.Passed, "expectsFailure": result.ExpectFailure,
+		"runs": listOf(result.Runs, verdict), "checks": listOf(result.Checks, verdict),
+	}, nil
 }
 
 // testText returns the test that a request's source holds, and where each of its lines is in that source.

@@ -1,6 +1,8 @@
 package repro
 
 import (
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +35,26 @@ func WithChecks(compiler *engine.Engine, request engine.Request) (string, error)
 		// UpdateChecks would add a line too, but knows only of the pipeline and the target.
 		request.Source = "; RUN: " + cmdline.RunCommand(request) + " | FileCheck %s\n" + request.Source
 	}
-	return tools.UpdateChecks(compiler, request.Source, request.Passes, request.Target, request.Yield)
+	updated, err := tools.UpdateChecks(compiler, request.Source, request.Passes, request.Target, request.Yield)
+	if err != nil {
+		return "", err
+	}
+	wanted := StateOf(request).Fields
+	hasSameFlags := func(line map[string]string) bool {
+		return line != nil && maps.Equal(flagsOf(line), flagsOf(wanted))
+	}
+	if !slices.ContainsFunc(RunLineFields(updated), hasSameFlags) {
+		return "", errors.New("the RUN line has another triple, data layout, processor or level than this output; change one to match the other")
+	}
+	return updated, nil
+}
+
+// flagsOf returns the fields that UpdateChecks leaves as a RUN line has them.
+func flagsOf(fields map[string]string) map[string]string {
+	flags := maps.Clone(fields)
+	delete(flags, FieldPasses)
+	delete(flags, FieldTarget)
+	return flags
 }
 
 // unrepaired returns the same job as one that needs no repair, since LLVM's tools make none.

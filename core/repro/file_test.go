@@ -40,6 +40,18 @@ func TestReproFileIsAPassingTestOfItsJob(t *testing.T) {
 	}
 }
 
+func TestChecksAreForTheRequestsOwnFlags(t *testing.T) {
+	compiler := engine.New(targets.All()...)
+	request := engine.Request{Source: "; RUN: llc -mtriple=hexagon -O0 < %s | FileCheck %s\n" + slot, Target: "hexagon"}
+	if text, err := WithChecks(compiler, request); err == nil {
+		t.Errorf("checks for -O0 passed for those of -O2:\n%s", text)
+	}
+	request.Triple, request.OptLevel = "hexagon", "0"
+	if text, err := WithChecks(compiler, request); err != nil || !tools.RunTest(compiler, text, nil).Passed {
+		t.Errorf("got %v and\n%s", err, text)
+	}
+}
+
 func TestReportOfAnError(t *testing.T) {
 	got := Report(engine.New(), engine.Request{Source: "; ```\nbad", Passes: "sroa<preserve-cfg>"}, "1.0", "")
 	for _, want := range []string{"````llvm\n; ```\nbad\n````\n", "splinter opt -S -passes='sroa<preserve-cfg>' < input.ll", "<stdin>:2:1: error", "Splinter 1.0\n"} {

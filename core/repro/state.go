@@ -6,6 +6,8 @@ import (
 	"net/url"
 
 	"splinter/core/engine"
+	"splinter/core/lit"
+	"splinter/core/tools/cmdline"
 )
 
 // The fields that this release reads. A name keeps its meaning for ever; new state takes a new name.
@@ -36,6 +38,19 @@ func StateOf(request engine.Request) State {
 		}
 	}
 	return state
+}
+
+// RunLineFields returns the fields that each RUN line of a test asks for, or nil for one that is no job for the engine.
+func RunLineFields(source string) []map[string]string {
+	script := lit.Parse(cmdline.TestName, source)
+	fields := make([]map[string]string, len(script.Lines))
+	for i := range script.Lines {
+		if request, err := cmdline.LineRequest(script, &script.Lines[i]); err == nil {
+			request.Target = cmdline.TargetOf(request)
+			fields[i] = StateOf(request).Fields
+		}
+	}
+	return fields
 }
 
 // Request returns the job that the page runs for the state.

@@ -87,6 +87,8 @@ export interface Verdict {
 export interface TestResult {
   /** Whether there are RUN lines, and all pass. */
   passed: boolean;
+  /** Whether the test says "XFAIL: *". */
+  expectsFailure: boolean;
   runs: Verdict[];
   checks: Verdict[];
 }

@@ -1,8 +1,13 @@
 const NOTICE_MILLISECONDS = 1500;
+const notices = new WeakMap<HTMLElement, number>();
 
 /** Copies a text that may still be on its way, and says so on `label`. If that is refused, `select` selects it. */
 export async function copy(label: HTMLElement, text: string | Promise<string>, select: (text: string) => void) {
   label.dataset.label ??= label.textContent;
+  const restore = () => label.replaceChildren(label.dataset.label ?? "");
+  // The notice of an earlier copy says nothing of this one.
+  window.clearTimeout(notices.get(label));
+  restore();
   try {
     // Safari allows the write only if it is asked for during the click.
     const blob = Promise.resolve(text).then((ready) => new Blob([ready], { type: "text/plain" }));
@@ -14,5 +19,5 @@ export async function copy(label: HTMLElement, text: string | Promise<string>, s
     select(await text);
     label.textContent = "Selected: copy by hand";
   }
-  window.setTimeout(() => label.replaceChildren(label.dataset.label ?? ""), NOTICE_MILLISECONDS);
+  notices.set(label, window.setTimeout(restore, NOTICE_MILLISECONDS));
 }

@@ -32,6 +32,7 @@ const drafts = new Drafts();
 const keeper = new Keeper(store, input, drafts);
 const places = new Places(input, client, drafts, keeper.owned);
 let pause: number | undefined;
+let shownDraft = "";
 
 connectNote(store);
 connectToolbar(store);
@@ -76,6 +77,9 @@ function run(): void {
 function show(outcome: Outcome): void {
   const result = "result" in outcome ? outcome.result : undefined;
   if (result && followRunLine(result)) return;
+  // The reader's place in the output means nothing for another text.
+  if (shownDraft !== store.setup.draft) output.scrollToTop();
+  shownDraft = store.setup.draft;
   if ("failure" in outcome) output.showFailure(outcome.failure);
   else output.showResult(outcome.result, outcome.milliseconds);
   input.mark([...(result?.diagnostics ?? []), ...(result?.remarks ?? [])]);

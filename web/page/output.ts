@@ -27,6 +27,10 @@ export class OutputPane {
     this.#copy.onclick = () => copy(this.#copy, this.#output, () => this.#selectAll());
   }
 
+  scrollToTop(): void {
+    this.#view.scrollDOM.scrollTo(0, 0);
+  }
+
   showBusy(): void {
     this.#pane.ariaBusy = "true";
   }

@@ -34,7 +34,11 @@ export function connectFiles(store: Store, input: InputPane): void {
 export function connectMenu(store: Store, places: Places, drafts: Drafts, keeper: Keeper): void {
   const menu = find("examples", HTMLSelectElement);
   const draftGroup = make("optgroup", { label: "Your drafts", hidden: true });
-  menu.append(make("option", { value: "", disabled: true, hidden: true }, "Choose…"), ...exampleGroups(), draftGroup);
+  menu.append(
+    make("option", { value: "", disabled: true, hidden: true }, "Examples and drafts"),
+    ...exampleGroups(),
+    draftGroup,
+  );
   const showChosen = () => {
     menu.value = store.setup.isExample ? store.setup.fileName : "";
   };

@@ -98,7 +98,7 @@ export class Tester {
 
   #checkRow(check: Verdict): HTMLElement {
     const comparison = make("span", { className: "comparison" }, make("span", {}, "wanted"));
-    comparison.append(make("code", {}, this.#directive(check)));
+    comparison.append(make("code", {}, this.#directive(check).replace(/^[^:]*: (?=\S)/, "")));
     if (check.missLine > 0) comparison.append(make("span", {}, "nearest"), make("samp", {}, check.missText.trim()));
     return this.#row(check, check.message, comparison);
   }
@@ -134,12 +134,13 @@ export class Tester {
   }
 }
 
-function summary({ passed, runs, checks }: TestResult): (Node | string)[] {
+function summary({ passed, expectsFailure, runs, checks }: TestResult): (Node | string)[] {
   const tally = (verdicts: Verdict[], noun: string) => {
     const good = verdicts.filter(({ status }) => status === "pass").length;
     return `${passed ? "" : `${good.toLocaleString("en")} of `}${count(verdicts.length, noun)}`;
   };
   const tallies = [tally(runs, "RUN line"), ...(checks.length > 0 ? [tally(checks, "CHECK line")] : [])].join(", ");
   const detail = make("span", { className: "detail" }, passed ? tallies : `${tallies} pass`);
-  return [signOf(passed ? "pass" : "fail"), passed ? " Test passes " : " Test fails ", detail];
+  const [plain, withXfail] = passed ? ["passes", "passes, despite XFAIL"] : ["fails", "fails, as XFAIL expects"];
+  return [signOf(passed === expectsFailure ? "fail" : "pass"), ` Test ${expectsFailure ? withXfail : plain} `, detail];
 }

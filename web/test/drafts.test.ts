@@ -65,7 +65,7 @@ describe("drafts", { skip: skipWithout("chromium") }, () => {
     assert.deepEqual(await drafts(user, 1), ["@mine"]);
 
     await user.press("ControlOrMeta+End", ";");
-    assert.equal(new URL(page.url()).hash, "");
+    await page.waitForURL(({ hash }) => hash === "");
     await user.reload();
     assert.equal(await user.input(), `${pair("theirs")};`);
 

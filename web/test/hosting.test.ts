@@ -8,7 +8,9 @@ import type { AddressInfo } from "node:net";
 import { basename, extname, join } from "node:path";
 import { after, before, describe, type TestContext, test } from "node:test";
 import type { Browser } from "playwright-core";
+import { load } from "splinter-ir";
 import { Playground } from "./playground.ts";
+import { pair } from "./sources.ts";
 import { commandOutput, launchChromium, settled, skipWithout } from "./support.ts";
 
 const SUB_PATH = "/tools/splinter/";
@@ -22,7 +24,7 @@ describe("a static host", { skip: skipWithout("chromium") }, () => {
   after(() => browser.close());
 
   /** `allow` may hold a file back, or refuse it. */
-  async function visit(context: TestContext, allow: (file: string) => boolean | Promise<boolean>) {
+  async function visit(context: TestContext, allow: (file: string) => boolean | Promise<boolean>, hash = "") {
     const server = createServer(async ({ url = "" }, response) => {
       const file = url === SUB_PATH ? "index.html" : basename(url);
       if (!url.startsWith(SUB_PATH) || !(await allow(file))) return response.writeHead(404).end();
@@ -33,7 +35,7 @@ describe("a static host", { skip: skipWithout("chromium") }, () => {
     context.after(() => void server.close());
     const site = `http://127.0.0.1:${(server.address() as AddressInfo).port}${SUB_PATH}`;
     const user = await Playground.start(context, browser, site);
-    await user.page.goto(site);
+    await user.page.goto(site + hash);
     return user;
   }
 
@@ -48,6 +50,17 @@ describe("a static host", { skip: skipWithout("chromium") }, () => {
     assert.equal(await user.page.locator("#status").innerText(), "Loading the engine…");
     release(true);
     assert.equal(await user.output(), commandOutput(source, "sroa"));
+  });
+
+  test("opens a link once the wasm can be loaded, and shares under its own path", async (context) => {
+    let mended = false;
+    const fragment = await (await load()).link({ source: pair("f"), passes: "mem2reg" });
+    const user = await visit(context, (file) => mended || file !== "splinter.wasm", `#${fragment}`);
+    await settled(user.page);
+    mended = true;
+    await user.page.getByRole("button", { name: "Try again" }).click();
+    assert.equal(await user.output(), commandOutput(pair("f"), "mem2reg"));
+    assert.equal(new URL(await user.share("Copy link")).pathname, SUB_PATH);
   });
 
   for (const lost of ["worker.js", "splinter.wasm", "splinter-full.wasm"]) {

@@ -164,6 +164,8 @@ describe("pastes and tests in the page", { skip: skipWithout("chromium") }, () =
     const user = await visit(context);
     await user.paste(quoted(FAILING));
     assert.deepEqual(await verdicts(user), { 2: "✕", 4: "✓", 5: "✕", 6: "·" });
+    await user.paste(`${FAILING}; XFAIL: *\n`);
+    await user.page.getByText("Test fails, as XFAIL expects").waitFor();
   });
 
   test("a RUN line yields to the controls, also across a reload, and can be returned to", async (context) => {
