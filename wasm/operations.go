@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime/debug"
+	"strings"
 
 	"splinter/core/diag"
 	"splinter/core/engine"
@@ -37,6 +38,9 @@ func run(j *job) (any, error) {
 	if j.flag("runLines") {
 		runLines = listOf(repro.RunLineFields(cmp.Or(result.Repaired, request.Source)), objectOrNull)
 	}
+	if request.Remarks {
+		result.Diagnostics = append(logAsRemarks(result.Log), result.Diagnostics...)
+	}
 	errorCount := 0
 	for i := range result.Diagnostics {
 		d := &result.Diagnostics[i]
@@ -67,6 +71,14 @@ func objectOrNull(fields map[string]string) any {
 		copied[name] = value
 	}
 	return copied
+}
+
+// logAsRemarks stands in for standard error, which a page does not have. It keeps the end, where the verdicts are.
+func logAsRemarks(log []byte) (remarks []diag.Diagnostic) {
+	for line := range strings.Lines(string(log)) {
+		remarks = append(remarks, diag.Diagnostic{Severity: diag.Remark, Message: strings.TrimSpace(line)})
+	}
+	return remarks[max(0, len(remarks)-diag.MaxKept):]
 }
 
 func report(j *job) (any, error) {

@@ -10,13 +10,22 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // firstLoadBudget bounds, in bytes of gzip, all that the page fetches before its first output.
 const firstLoadBudget = 2_500_000
 
-// notInFirstLoad names the exceptions, so that a new file counts until someone says otherwise.
-var notInFirstLoad = []string{"splinter-full.wasm", "splinter.js", "splinter.d.ts", "licenses.txt"}
+// firstLoads names what each way in does not fetch, so that a new file counts until someone says otherwise.
+var firstLoads = []struct {
+	name       string
+	notFetched []string
+}{
+	{"The page", []string{"embed", "guide"}},
+	{"An embed", []string{"page", "index", "guide"}},
+}
+
+var neverInFirstLoad = []string{"splinter-full.wasm", "splinter.js", "splinter.d.ts", "licenses.txt"}
 
 // printSize fails if the first load is over its budget.
 func printSize() error {
@@ -24,23 +33,26 @@ func printSize() error {
 	if err != nil {
 		return err
 	}
-	printHeading("Download", "File", "Size", "Gzip", "In the first load")
-	var firstLoad int64
+	printHeading("Download", "File", "Size", "Gzip")
+	totals := make([]int64, len(firstLoads))
 	for _, file := range files {
 		plain, packed, err := sizes(filepath.Join("dist", file.Name()))
 		if err != nil {
 			return err
 		}
-		counted := ""
-		if !slices.Contains(notInFirstLoad, file.Name()) {
-			firstLoad += packed
-			counted = "yes"
+		startsName := func(prefix string) bool { return strings.HasPrefix(file.Name(), prefix) }
+		for i, load := range firstLoads {
+			if !slices.Contains(neverInFirstLoad, file.Name()) && !slices.ContainsFunc(load.notFetched, startsName) {
+				totals[i] += packed
+			}
 		}
-		printRow(file.Name(), byteCount(plain), byteCount(packed), counted)
+		printRow(file.Name(), byteCount(plain), byteCount(packed))
 	}
-	printRow("**First load**", "", "**"+byteCount(firstLoad)+"**", "")
-	if firstLoad > firstLoadBudget {
-		return fmt.Errorf("the first load is %d bytes, over its budget of %d", firstLoad, firstLoadBudget)
+	for i, load := range firstLoads {
+		printRow("**"+load.name+", first load**", "", "**"+byteCount(totals[i])+"**")
+	}
+	if largest := slices.Max(totals); largest > firstLoadBudget {
+		return fmt.Errorf("a first load is %d bytes, over the budget of %d", largest, firstLoadBudget)
 	}
 	return nil
 }

@@ -76,8 +76,7 @@ func (j *job) stream(reader *syntax.Reader, verifier *verify.Verifier) (output [
 	c, m := &j.c, j.c.Module
 	runner, printer := j.newRunner(), syntax.NewPrinter(m, len(j.Source)+len(j.Source)/8)
 	var spare *ir.Function
-	// Reading and passes may declare more functions, so the list can grow.
-	for i := 0; i < len(m.Globals); i++ {
+	for i := 0; i < len(m.Globals); i++ { //nolint:intrange // reading and passes may declare more functions
 		g := m.Globals[i]
 		if c.Current, c.Pass = g, ""; g.HasBody {
 			c.Yield()

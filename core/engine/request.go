@@ -8,7 +8,7 @@ import (
 // MaxSourceBytes is the largest input that the engine reads.
 const MaxSourceBytes = 512 << 20
 
-// TargetFromTriple, as Request.Target, picks the target that the module's triple names.
+// TargetFromTriple is the Request.Target that picks the target that the module's triple names.
 const TargetFromTriple = "auto"
 
 // Request is one job for the engine.

@@ -106,7 +106,7 @@ func (l *Layout) parseSpec(spec string) error {
 		return nil
 	case spec[0] == 's': // a stack rule that lost its meaning
 		return nil
-	case len(spec) == 3 && spec[:2] == "m:" && strings.Contains("elmoxwa", spec[2:]):
+	case len(spec) == 3 && spec[:2] == "m:" && strings.ContainsAny(spec[2:], "elmoxwa"):
 		return nil
 	}
 	letters := spec[:len(spec)-len(strings.TrimLeft(spec, "abcdefghijklmnopqrstuvwxyzAFGPS"))]

@@ -12,14 +12,16 @@ import (
 
 // The fields that this release reads. A name keeps its meaning for ever; new state takes a new name.
 const (
-	FieldPasses   = "passes"
-	FieldTarget   = "target"
-	FieldTriple   = "triple"
-	FieldLayout   = "dataLayout"
-	FieldCPU      = "cpu"
-	FieldOptLevel = "optLevel"
-	FieldChoice   = "choice" // the side of a diff, or the dump of a log
-	FieldDigest   = "digest" // of the author's output
+	FieldPasses    = "passes"
+	FieldTarget    = "target"
+	FieldTriple    = "triple"
+	FieldLayout    = "dataLayout"
+	FieldCPU       = "cpu"
+	FieldOptLevel  = "optLevel"
+	FieldOptNone   = "optnone"   // "ignore" runs passes on optnone functions too
+	FieldDebugInfo = "debugInfo" // "strip" drops it on reading
+	FieldChoice    = "choice"    // the side of a diff, or the dump of a log
+	FieldDigest    = "digest"    // of the author's output
 )
 
 // State is all that a link holds.
@@ -35,6 +37,11 @@ func StateOf(request engine.Request) State {
 	for name, value := range requestFields(&request) {
 		if *value != "" {
 			state.Fields[name] = *value
+		}
+	}
+	for _, s := range switchFields(&request) {
+		if *s.on {
+			state.Fields[s.name] = s.value
 		}
 	}
 	return state
@@ -59,6 +66,9 @@ func (s State) Request() engine.Request {
 	for name, value := range requestFields(&request) {
 		*value = s.Fields[name]
 	}
+	for _, field := range switchFields(&request) {
+		*field.on = s.Fields[field.name] == field.value
+	}
 	return request
 }
 
@@ -67,6 +77,16 @@ func requestFields(r *engine.Request) map[string]*string {
 		FieldPasses: &r.Passes, FieldTarget: &r.Target, FieldTriple: &r.Triple, FieldLayout: &r.DataLayout,
 		FieldCPU: &r.CPU, FieldOptLevel: &r.OptLevel, FieldChoice: &r.Choice,
 	}
+}
+
+// switchField is a field with one value, which turns something on.
+type switchField struct {
+	name, value string
+	on          *bool
+}
+
+func switchFields(r *engine.Request) []switchField {
+	return []switchField{{FieldOptNone, "ignore", &r.IgnoreOptNone}, {FieldDebugInfo, "strip", &r.StripDebug}}
 }
 
 // Digest returns the value of FieldDigest for an output. A run that failed has an empty output.

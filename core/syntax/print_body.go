@@ -43,10 +43,10 @@ func (p *Printer) value(v ir.Value) {
 		p.metadata(v.Metadata())
 		return
 	}
-	if out := append(p.out, '%'); number != named {
-		p.out = appendUint(out, uint64(number))
+	if number != named {
+		p.out = appendUint(append(p.out, '%'), uint64(number))
 	} else {
-		p.out = ir.AppendName(out, p.f.Name(v))
+		p.out = ir.AppendName(append(p.out, '%'), p.f.Name(v))
 	}
 }
 

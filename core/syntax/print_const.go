@@ -179,5 +179,6 @@ func (p *Printer) blockAddress(ref ir.BlockRef) {
 	}
 	p.addressed.out = p.out
 	p.addressed.value(ref.Block.Value())
-	p.out = append(p.addressed.out, ')')
+	p.out = p.addressed.out
+	p.char(')')
 }

@@ -39,7 +39,8 @@ var visitOrders = func() (orders [ir.NumNodeKinds][]uint8) {
 func (p *Printer) numberNode(root ir.MD) {
 	m := p.m
 	p.nodeNumbers = ir.Extend(p.nodeNumbers, m.NumNodes())
-	stack := append(p.nodeStack[:0], root)
+	stack := p.nodeStack[:0]
+	stack = append(stack, root)
 	for len(stack) > 0 {
 		n := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]

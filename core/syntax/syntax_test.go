@@ -168,7 +168,7 @@ func TestErrorsHaveTheirPlaceAndCause(t *testing.T) {
 		"@g = global [1 x i8] c\"a":                                 "1:23: this string has no closing quote",
 		"%a = type { %b }\n%b = type { [1 x %a] }":                  "1:1: the type '%a' contains itself",
 		"target datalayout = \"i32:7\"":                             "1:21: invalid data layout part 'i32:7'",
-		"!0 = !DIFile(filename: \"a\", directroy: \"b\")":           "1:29: DIFile has no field 'directroy'; did you mean 'directory'?",
+		"!0 = !DIFile(filename: \"a\", directori: \"b\")":           "1:29: DIFile has no field 'directori'; did you mean 'directory'?",
 		"%a = type [1 x { i8, i8 }]\n" + doubling:                   "12:1: spelled out, this type has more than 10000 parts",
 		"@g = global i64 shl (i64 ptrtoint (ptr @g to i64), i64 1)": "1:17: LLVM 22 has no shl constant expression",
 		"BC\xc0\xde":         "1:1: this is bitcode",

@@ -36,7 +36,8 @@ func (r *Reader) retired(c ir.Constant, operands []ir.Value, pos diag.Pos) ir.Va
 
 // readRetiredExpr reads a comparison or a select of constants.
 func (r *Reader) readRetiredExpr(op ir.Op, pos diag.Pos) ir.Value {
-	m, c, folded := r.Module, ir.Constant{Op: op}, ir.NoValue
+	m, c := r.Module, ir.Constant{Op: op}
+	var folded ir.Value
 	var operands []ir.Value
 	if op == ir.OpSelect {
 		operands = r.readConstantOperands(3, 3)

@@ -3,7 +3,17 @@
 import type { LinkState, OpenedLink, RunRequest } from "splinter-ir";
 import type { Answers, Call } from "./instance.ts";
 
-const SETTINGS = ["passes", "target", "triple", "dataLayout", "cpu", "optLevel", "choice"] as const;
+const SETTINGS = [
+  "passes",
+  "target",
+  "triple",
+  "dataLayout",
+  "cpu",
+  "optLevel",
+  "optnone",
+  "debugInfo",
+  "choice",
+] as const;
 const LINK_FIELDS = [...SETTINGS, "view", "lines", "digest"] as const;
 
 export function requestCall(request: RunRequest): Call {

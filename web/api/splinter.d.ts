@@ -12,6 +12,10 @@ export interface Settings {
   cpu?: string | undefined;
   /** The target's optimization level, from "0" to "3". */
   optLevel?: string | undefined;
+  /** "ignore" runs passes on optnone functions too, as `-ignore-optnone` does. */
+  optnone?: string | undefined;
+  /** "strip" drops debug info on reading, as `-strip-debug` does. */
+  debugInfo?: string | undefined;
   /** The side of a diff or the dump of a log that repair takes: one of a result's `choices`. */
   choice?: string | undefined;
 }

@@ -13,7 +13,6 @@ export interface Draft {
   settings: Settings;
 }
 
-const MAX_DRAFTS = 50;
 const STORES = ["drafts", "sources"];
 
 export class Drafts {
@@ -31,13 +30,6 @@ export class Drafts {
 
   async save(draft: Draft, source: string | Uint8Array): Promise<void> {
     await this.#write((store, name) => store.put(name === "drafts" ? draft : source, draft.id));
-  }
-
-  /** Forgets the oldest drafts past the limit. */
-  async prune(): Promise<void> {
-    const drafts = await this.list();
-    const last = drafts.filter(({ title }) => title)[MAX_DRAFTS - 1];
-    if (last) await this.remove(drafts.slice(drafts.indexOf(last) + 1).map(({ id }) => id));
   }
 
   async remove(ids: string[]): Promise<void> {

@@ -66,7 +66,7 @@ export class Keeper {
     try {
       await waiting.save();
       this.#failed = false;
-      if (isNew) await this.#drafts.prune().then(this.onNewDraft);
+      if (isNew) this.onNewDraft();
     } catch {
       if (!this.#failed) showProblem("This browser would not save the draft, so a reload would lose it.");
       this.#failed = true;

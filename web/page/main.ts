@@ -15,7 +15,7 @@ import { SharePanel } from "./share.ts";
 import { connectFiles, connectMenu } from "./sources.ts";
 import { Store, sameSettings, settingsOf } from "./state.ts";
 import { Tester } from "./tester.ts";
-import { connectToolbar } from "./toolbar.ts";
+import { connectToolbar, offerToIgnoreOptnone } from "./toolbar.ts";
 
 /** Sending a text of more characters than this on every key would slow typing, so it waits for a pause. */
 const LARGE_TEXT = 2_000_000;
@@ -85,6 +85,7 @@ function show(outcome: Outcome): void {
   input.mark([...(result?.diagnostics ?? []), ...(result?.remarks ?? [])]);
   messages.show(result);
   repairs.show(result);
+  offerToIgnoreOptnone(result);
   tester.follow(result);
   compareWithAuthor(input, client, result);
 }

@@ -10,6 +10,8 @@ const NO_SETTINGS: AllSettings = {
   dataLayout: "",
   cpu: "",
   optLevel: "",
+  optnone: "",
+  debugInfo: "",
   choice: "",
 };
 const SETTINGS = Object.keys(NO_SETTINGS) as (keyof Settings)[];

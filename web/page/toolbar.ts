@@ -1,10 +1,12 @@
 // The pipeline and target controls, drawn from the engine's catalog.
 
 import { type Choice, catalog } from "splinter:menus";
+import type { RunResult } from "splinter-ir";
 import { find, make } from "./dom.ts";
 import type { Store } from "./state.ts";
 
-const NO_FLAGS = { triple: "", dataLayout: "", cpu: "", optLevel: "" };
+const NO_TARGET_FLAGS = { triple: "", dataLayout: "", cpu: "", optLevel: "" };
+const IGNORE_OPTNONE = "-ignore-optnone";
 
 export function connectToolbar(store: Store): void {
   connectPipeline(store);
@@ -35,7 +37,7 @@ function connectTarget(store: Store): void {
     ...catalog.Targets.map(({ Name, Summary }) => make("option", { value: Name, title: Summary }, Name)),
     other,
   );
-  targets.onchange = () => store.update({ target: targets.value, ...NO_FLAGS });
+  targets.onchange = () => store.update({ target: targets.value, ...NO_TARGET_FLAGS });
   store.watch(({ target }) => {
     targets.value = target;
     if (targets.selectedIndex < 0)
@@ -43,16 +45,26 @@ function connectTarget(store: Store): void {
   });
 }
 
-/** These come from a RUN line or a link. They have no controls, but can be seen and taken away. */
+/** These come from a RUN line, a link or a remark. They have no controls, but can be seen and taken away. */
 function connectFlags(store: Store): void {
-  find("drop-flags", HTMLButtonElement).onclick = () => store.update(NO_FLAGS);
-  store.watch(({ triple, dataLayout, cpu, optLevel }) => {
+  find("drop-flags", HTMLButtonElement).onclick = () =>
+    store.update({ ...NO_TARGET_FLAGS, optnone: "", debugInfo: "" });
+  find("ignore-optnone", HTMLButtonElement).onclick = () => store.update({ optnone: "ignore" });
+  store.watch(({ triple, dataLayout, cpu, optLevel, optnone, debugInfo }) => {
     const flags = Object.entries({ "-mtriple=": triple, "-data-layout=": dataLayout, "-mcpu=": cpu, "-O": optLevel })
       .filter(([, value]) => value)
       .map((flag) => flag.join(""));
+    if (optnone === "ignore") flags.push(IGNORE_OPTNONE);
+    if (debugInfo === "strip") flags.push("-strip-debug");
     find("flags", HTMLElement).hidden = flags.length === 0;
     find("flag-text", HTMLElement).textContent = flags.join(" ");
   });
+}
+
+/** Shows the switch for as long as a remark advises it. */
+export function offerToIgnoreOptnone(result: RunResult | undefined): void {
+  const advised = result?.remarks.some(({ message }) => message.includes(IGNORE_OPTNONE));
+  find("ignore-optnone", HTMLButtonElement).hidden = !advised;
 }
 
 function describe({ Name, Summary, Options }: Choice, className: "pass" | "option"): HTMLElement[] {

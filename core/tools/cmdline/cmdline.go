@@ -50,6 +50,8 @@ func newParser(name string) *parser {
 	p.flags.StringVar(&p.Request.Choice, "choice", "", ChoiceUsage)
 	p.flags.BoolVar(&p.Request.PrintAfterAll, "print-after-all", false, "print the module to standard error after every pass")
 	p.flags.BoolVar(&p.Request.TimePasses, "time-passes", false, "print the time of every pass to standard error")
+	p.flags.BoolVar(&p.Request.StripDebug, "strip-debug", false, "drop debug info on reading")
+	p.flags.StringVar(&p.Request.DataLayout, "data-layout", "", "override the module's data `layout`")
 	p.flags.BoolVar(&p.Request.IgnoreOptNone, "ignore-optnone", false, "run passes on optnone functions too")
 	return p
 }
@@ -62,8 +64,6 @@ func Opt(catalog engine.Catalog, args []string) (Call, error) {
 	p.flags.Bool("S", false, "write text, as Splinter always does")
 	p.flags.BoolVar(&p.Discard, "disable-output", false, "write nothing")
 	p.flags.BoolVar(&p.Request.VerifyEach, "verify-each", false, "verify after every pass")
-	p.flags.BoolVar(&p.Request.StripDebug, "strip-debug", false, "drop debug info on reading")
-	p.flags.StringVar(&p.Request.DataLayout, "data-layout", "", "override the module's data `layout`")
 	p.flags.String("march", "", "accepted and not used: no pass here depends on the `architecture`")
 	var named []string
 	for _, pass := range catalog.Passes {

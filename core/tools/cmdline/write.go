@@ -23,17 +23,15 @@ func Args(request engine.Request) []string {
 		}
 		value("-mcpu=", request.CPU)
 		value("-O=", request.OptLevel)
-	} else {
-		value("-data-layout=", request.DataLayout)
-		if request.StripDebug {
-			args = append(args, "-strip-debug")
-		}
 	}
 	value("-mtriple=", request.Triple)
 	value("-data-layout=", request.DataLayout)
 	value("-passes=", request.Passes)
 	if request.VerifyEach {
 		args = append(args, verify)
+	}
+	if request.StripDebug {
+		args = append(args, "-strip-debug")
 	}
 	if request.IgnoreOptNone {
 		args = append(args, "-ignore-optnone")
