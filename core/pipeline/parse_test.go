@@ -18,7 +18,7 @@ func spell(steps []pipeline.Step) string {
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "",
-		"sroa , mem2reg":                       "sroa<>,mem2reg<>",
+		"sroa , mem2reg":                         "sroa<>,mem2reg<>",
 		"sroa<preserve-cfg;decompose-structs>":   "sroa<preserve-cfg;decompose-structs>",
 		"module(function(sroa),require<aa>),dce": "sroa<>,dce<>",
 		"function<eager-inv>(mem2reg,verify)":    "mem2reg<>,verify<>",

@@ -61,10 +61,10 @@ func checkFunction(c *pass.Context, f *ir.Function, lines, variables []bool) (ok
 		for v := range f.Instrs(b) {
 			switch in := f.Instr(v); {
 			case in.Op == ir.OpDbgValue || in.Op == ir.OpDbgAssign:
-				variable := f.Operand(v, ir.DbgVariable).Metadata()
-				number, _ := strconv.ParseUint(m.Str(m.Field(variable, "name").Sym()), 10, 64)
-				if have, want := sizes(f, v, variable); have == want {
-					mark(variables, number)
+				variable := m.NodeOperands(f.Operand(v, ir.DbgVariable).Metadata())
+				number, _ := strconv.Atoi(m.Str(variable[variableName].Sym()))
+				if have, want := sizes(f, v, variable[variableType]); have == want {
+					mark(variables, uint64(number))
 				} else {
 					c.Log, ok = fmt.Appendf(c.Log, "ERROR: dbg.value operand has size %d, but its variable has size %d\n", have, want), false
 				}
@@ -80,12 +80,14 @@ func checkFunction(c *pass.Context, f *ir.Function, lines, variables []bool) (ok
 }
 
 // sizes returns the bits of a record's value and of its variable, or two zeros where they need not agree.
-func sizes(f *ir.Function, record ir.Value, variable ir.MD) (have, want uint64) {
+func sizes(f *ir.Function, record ir.Value, declared ir.MD) (have, want uint64) {
 	m, operands := f.Module, f.Operands(record)
 	t := f.TypeOf(operands[len(operands)-1])
-	have, want = 8*m.AllocSize(t), m.Number(m.Field(m.Field(variable, "type"), "size"))
 	// The variables are unsigned, so an integer of another width still tells their value.
-	if have == 0 || want == 0 || m.Kind(t) == ir.KindInt || len(m.NodeOperands(operands[ir.DbgExpression].Metadata())) > 0 {
+	if m.Kind(t) == ir.KindInt || m.NodeKind(declared) != ir.DIBasicType || len(m.NodeOperands(operands[ir.DbgExpression].Metadata())) > 0 {
+		return 0, 0
+	}
+	if have, want = 8*m.AllocSize(t), m.Number(m.NodeOperands(declared)[typeSize]); have == 0 || want == 0 {
 		return 0, 0
 	}
 	return have, want

@@ -20,7 +20,10 @@ func IsDiscardable(g *ir.Global) bool {
 // RunModule removes the dead globals of the module.
 func (Pass) RunModule(c *pass.Context) {
 	m := c.Module
-	live, members := make([]bool, m.NumConsts()), map[*ir.Comdat][]*ir.Global{}
+	live := make([]bool, m.NumConsts())
+	// The members of each comdat form a chain, by their places in m.Globals plus one, from the Sym of its name.
+	var firstMember []int32
+	nextMember := make([]int32, len(m.Globals))
 	var work []ir.Value
 	mark := func(values ...ir.Value) {
 		for _, v := range values {
@@ -29,9 +32,10 @@ func (Pass) RunModule(c *pass.Context) {
 			}
 		}
 	}
-	for _, g := range m.Globals {
+	for i, g := range m.Globals {
 		if comdat := comdatOf(m, g); comdat != nil {
-			members[comdat] = append(members[comdat], g)
+			firstMember = ir.Extend(firstMember, int(comdat.Name)+1)
+			nextMember[i], firstMember[comdat.Name] = firstMember[comdat.Name], int32(i+1)
 		}
 		if !IsDiscardable(g) {
 			mark(g.Address)
@@ -50,15 +54,15 @@ func (Pass) RunModule(c *pass.Context) {
 		}
 		mark(g.Init, g.Prefix, g.Prologue, g.Personality)
 		if comdat := comdatOf(m, g); comdat != nil {
-			for _, member := range members[comdat] {
-				mark(member.Address)
+			for member := firstMember[comdat.Name]; member != 0; member = nextMember[member-1] {
+				mark(m.Globals[member-1].Address)
 			}
-			delete(members, comdat)
+			firstMember[comdat.Name] = 0
 		}
 		if f := g.Body; f != nil {
 			c.Yield()
 			for id := range ir.Value(f.NumValues()) {
-				if !f.Op(id).IsDebug() {
+				if op := f.Op(id); op != ir.OpNone && !op.IsDebug() {
 					mark(f.Operands(id)...)
 				}
 			}
