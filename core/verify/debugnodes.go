@@ -123,10 +123,6 @@ func (v *Verifier) nodeFault(n ir.MD, kind ir.NodeKind) string {
 		return v.derivedTypeFault(n, m.Number(fields[0]))
 	case ir.DICompositeType:
 		return v.compositeTypeFault(n, m.Number(fields[0]))
-	case ir.DICompileUnit:
-		if units := m.Named("llvm.dbg.cu"); !m.DebugInfoDropped && (units == nil || !slices.Contains(units.Nodes, n)) {
-			return "this compile unit is not listed in !llvm.dbg.cu"
-		}
 	case ir.DISubprogram:
 		return v.subprogramFault(n)
 	case ir.DISubrange, ir.DIGenericSubrange:

@@ -31,7 +31,7 @@ func isExact(g *ir.Global) bool { return g.Linkage == ir.External || g.Linkage.I
 func (Apply) RunModule(c *pass.Context) {
 	const languageC, fullDebug, warnOnMismatch, version = 2, 1, 2, 3
 	m := c.Module
-	if m.Named("llvm.dbg.cu") != nil {
+	if hasDebugInfo(m) {
 		c.Log = append(c.Log, "ModuleDebugify: Skipping module with debug info\n"...)
 		return
 	}
@@ -52,6 +52,16 @@ func (Apply) RunModule(c *pass.Context) {
 	if m.Flag("Debug Info Version") == 0 {
 		m.AppendNamed("llvm.module.flags", m.Tuple(word(warnOnMismatch), k.text("Debug Info Version"), word(version)))
 	}
+}
+
+// hasDebugInfo also counts a subprogram whose compile unit is not listed, which opt lets pass.
+func hasDebugInfo(m *ir.Module) bool {
+	for n := ir.MD(1); int(n) < m.NumNodes() && !m.DebugInfoDropped; n++ {
+		if m.NodeKind(n) == ir.DISubprogram {
+			return true
+		}
+	}
+	return m.Named("llvm.dbg.cu") != nil
 }
 
 type byName map[string]ir.MD
