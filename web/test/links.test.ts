@@ -55,6 +55,8 @@ describe("links in the API and the command", () => {
       dataLayout: "E",
       cpu: "c",
       optLevel: "1",
+      optnone: "ignore",
+      debugInfo: "strip",
       choice: "é &=\n",
     };
     const state = { ...settings, source: "\ufeffx", view: "v", lines: "1-2", digest: "d", extra: { later: "1" } };
