@@ -74,4 +74,6 @@ export function launchChromium(): Promise<Browser> {
 /** Waits until the output pane answers the present text and setup. */
 export async function settled(page: Page): Promise<void> {
   await page.locator("#output[aria-busy=false]").waitFor();
+  // A new row of a list has no rendered text until a frame has found it to be in view.
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 }
