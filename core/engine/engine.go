@@ -66,7 +66,9 @@ func (e *Engine) runStrictly(request Request) (result Result) {
 			result.Output = nil
 		}
 	}()
-	result.Output = j.run()
+	if result.Output = j.run(); request.keepModule {
+		result.module = j.c.Module
+	}
 	if j.target != nil {
 		result.Language = j.target.Language
 	}

@@ -38,7 +38,7 @@ func (j *job) run() []byte {
 	if !j.chooseTarget() {
 		return nil
 	}
-	j.whole = j.Target != "" || j.PrintAfterAll || pipeline.NeedsModule(j.steps)
+	j.whole = j.keepModule || j.Target != "" || j.PrintAfterAll || pipeline.NeedsModule(j.steps)
 	// An attempt is repeated at most twice: once for block addresses, once for faulty debug info.
 	for {
 		output, again := j.attempt()
@@ -118,7 +118,7 @@ func (j *job) compileWhole(reader *syntax.Reader, verifier *verify.Verifier) (ou
 	j.newRunner().RunModule()
 	c.Pass = ""
 	switch {
-	case c.Failed():
+	case c.Failed() || j.keepModule:
 		return nil, false
 	case j.target == nil:
 		return syntax.Print(c.Module), false

@@ -63,6 +63,7 @@ func (e *Engine) runRepaired(request Request, strict Result) (result Result, men
 	}
 	diag.Locate(source, result.Diagnostics)
 	if changed {
+		result.mended = mended
 		result.Repaired, result.Repairs, result.Choices, result.Choice = mended.Text, mended.Repairs, mended.Choices, mended.Choice
 	}
 	return result, mended

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"splinter/core/diag"
+	"splinter/core/ir"
 	"splinter/core/paste"
 )
 
@@ -36,6 +37,8 @@ type Request struct {
 
 	// Yield, if set, is called between functions and during long work. Returning false abandons the run.
 	Yield func() bool
+
+	keepModule bool // stop before printing; see Engine.Module
 }
 
 // Result is the engine's answer. Output is empty if there is an error among the diagnostics.
@@ -50,6 +53,9 @@ type Result struct {
 	Repaired string   // the text that was read in place of the source; empty if that needed no repair
 	Choices  []string // the sides of a diff, the dumps of a log or the snippets of a report
 	Choice   string   // the one that was taken
+
+	module *ir.Module
+	mended *paste.Result // set if Repaired is
 }
 
 // Repair is one change made to pasted text.
