@@ -7,6 +7,7 @@ import (
 
 	"github.com/hack-pad/safejs"
 
+	"splinter/core/diag"
 	"splinter/core/engine"
 )
 
@@ -54,12 +55,22 @@ func (j *job) settings() map[string]string {
 	return settings
 }
 
+// report hands the host diagnostics. One call costs less than setting six properties, and there may be thousands.
+func (j *job) report(diagnostics []diag.Diagnostic) {
+	for i := range diagnostics {
+		d := &diagnostics[i]
+		must(j.host.Call("report", string(d.Severity), d.Message, d.Pass, d.Line, d.Column, d.EndColumn))
+	}
+}
+
 // copyOut copies bytes into a new Uint8Array.
 func copyOut(bytes []byte) safejs.Value {
 	array := must(must(safejs.Global().Get("Uint8Array")).New(len(bytes)))
 	must(safejs.CopyBytesToJS(array, bytes))
 	return array
 }
+
+func asIs(text string) any { return text }
 
 // listOf makes a JavaScript array.
 func listOf[T any](items []T, convert func(T) any) []any {

@@ -43,20 +43,18 @@ func run(j *job) (any, error) {
 	}
 	errorCount := 0
 	for i := range result.Diagnostics {
-		d := &result.Diagnostics[i]
-		if d.Severity == diag.Error {
+		if result.Diagnostics[i].Severity == diag.Error {
 			errorCount++
 		}
-		// One call costs less than setting six properties, and there may be thousands.
-		must(j.host.Call("report", string(d.Severity), d.Message, d.Pass, d.Line, d.Column, d.EndColumn))
 	}
+	j.report(result.Diagnostics)
 	return object{
 		"output":   copyOut(result.Output),
 		"language": result.Language,
 		"capped":   max(errorCount, len(result.Diagnostics)-errorCount) >= diag.MaxKept,
 		"repairs":  listOf(result.Repairs, func(r engine.Repair) any { return object{"line": r.Line, "message": r.Message} }),
 		"repaired": copyOut([]byte(result.Repaired)),
-		"choices":  listOf(result.Choices, func(choice string) any { return choice }),
+		"choices":  listOf(result.Choices, asIs),
 		"choice":   result.Choice,
 		"runLines": runLines,
 	}, nil

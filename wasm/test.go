@@ -9,16 +9,8 @@ import (
 	"splinter/core/diag"
 	"splinter/core/engine"
 	"splinter/core/paste"
-	"splinter/core/repro"
 	"splinter/core/tools"
 )
-
-// FileCheck is in the second download only.
-func init() {
-	operations["test"] = test
-	operations["writeChecks"] = func(j *job) (any, error) { return textOut(repro.WithChecks(j.engine, j.request())) }
-	operations["reproFile"] = func(j *job) (any, error) { return textOut(repro.File(j.engine, j.request())) }
-}
 
 func test(j *job) (any, error) {
 	text, sourceLine := testText(j.engine, j.request())

@@ -5,6 +5,7 @@ import { version } from "../../package.json";
 import { Build } from "./build.ts";
 import { checkText, decode, openedLink, requestCall, stateCall } from "./calls.ts";
 import { needsFullBuild } from "./needs.ts";
+import { toolsOf } from "./tools.ts";
 
 export async function load(): Promise<Splinter> {
   // Bundlers find the wasm files by this exact form of expression.
@@ -12,6 +13,7 @@ export async function load(): Promise<Splinter> {
   const full = new Build(new URL("./splinter-full.wasm", import.meta.url));
   await first.load();
   return {
+    ...toolsOf(full),
     run: (request) => run(needsFullBuild(request) ? full : first, request),
     link: async (state) => first.call("link", stateCall(state)),
     open: async (url) => openedLink(await first.call("open", { source: String(url) })),

@@ -1,7 +1,7 @@
 // One running copy of the wasm program. wasm/main.go is the other half of this protocol.
 
 import { createGo } from "splinter:go";
-import type { Diagnostic, RunResult, TestResult } from "splinter-ir";
+import type { CheckResult, Diagnostic, ExecuteResult, Reduction, RunResult, Signature, TestResult } from "splinter-ir";
 
 /** What each operation in wasm/ answers. */
 export interface Answers {
@@ -16,6 +16,10 @@ export interface Answers {
   test: TestResult;
   writeChecks: Uint8Array;
   reproFile: Uint8Array<ArrayBuffer>;
+  functions: Signature[];
+  execute: Omit<ExecuteResult, "diagnostics" | "printed"> & { printed: Uint8Array };
+  check: Omit<CheckResult, "diagnostics">;
+  reduce: Omit<Reduction, "text"> & { text: Uint8Array };
 }
 
 /** What an operation is given. */
@@ -27,7 +31,10 @@ export interface Call {
   remarks?: boolean | undefined;
   runLines?: boolean | undefined;
   signal?: AbortSignal | undefined;
+  /** Ends the operation early, as `signal` does, but its answer still counts. */
+  stop?: AbortSignal | undefined;
   onMessage?(message: Diagnostic): void;
+  onProgress?(best: Answers["reduce"]): void;
 }
 
 interface Job extends Pick<Call, "repair" | "remarks" | "runLines"> {
@@ -38,6 +45,7 @@ interface Job extends Pick<Call, "repair" | "remarks" | "runLines"> {
   fileName: string;
   pause(resume: (wanted: boolean) => void): void;
   report(severity: Diagnostic["severity"], message: string, pass: string, ...place: [number, number, number]): void;
+  progress(best: Answers["reduce"]): void;
   finish(answer: never): void;
   refuse(cause: string): void;
 }
@@ -68,7 +76,7 @@ export class Instance {
 
   /** If the call's signal aborts, this settles early in a way that means nothing. */
   call<K extends keyof Answers>(operation: K, call: Call): Promise<Answers[K]> {
-    const { source, settings, fileName, repair, remarks, runLines, signal, onMessage } = call;
+    const { source, settings, fileName, repair, remarks, runLines, signal, stop, onMessage, onProgress } = call;
     return new Promise((resolve, reject) => {
       const job: Job = {
         operation,
@@ -78,9 +86,11 @@ export class Instance {
         repair,
         remarks,
         runLines,
-        pause: (resume) => afterPendingEvents(() => this.#enter(() => resume(!signal?.aborted))),
+        pause: (resume) => afterPendingEvents(() => this.#enter(() => resume(!signal?.aborted && !stop?.aborted))),
         report: (severity, message, pass, line, column, endColumn) =>
           onMessage?.({ severity, message, pass, line, column, endColumn }),
+        // The caller's code runs once Go has paused, so that an exception in it cannot unwind through Go.
+        progress: (best) => queueMicrotask(() => onProgress?.(best)),
         finish: resolve,
         refuse: (cause) => reject(new RangeError(cause)),
       };

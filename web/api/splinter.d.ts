@@ -127,8 +127,160 @@ export interface OpenedLink extends Record<Exclude<keyof LinkState, "extra">, st
   damage: string;
 }
 
+/** A function that a module defines. */
+export interface Signature {
+  /** Without the "@". */
+  name: string;
+  /** Its type. */
+  result: string;
+  /** `example` is an argument that the parameter takes. */
+  parameters: { name: string; type: string; example: string }[];
+}
+
+/** A call of one function, after the request's passes. The target is not used. */
+export interface ExecuteRequest extends RunRequest {
+  /** Without the "@". The default is "main". */
+  function?: string | undefined;
+  /** One for each parameter, as text. */
+  arguments?: string[] | undefined;
+  /** Replaces the default limit. */
+  maxSteps?: number | undefined;
+}
+
+/** One call of a stack. Its place is in the source, also after passes, and is 0 if unknown. */
+export interface StackEntry {
+  function: string;
+  line: number;
+  column: number;
+}
+
+/** How a call ended. */
+export interface ExecuteResult {
+  /** "undefined" is undefined behaviour; "limit" is of steps, depth or memory; "invalid" never started. */
+  status: "returned" | "exited" | "undefined" | "limit" | "unsupported" | "invalid";
+  /** What was returned, with its type. */
+  value: string;
+  /** Of a program that exited. */
+  exitCode: number;
+  /** Why it did not return. */
+  cause: string;
+  /** Where it stopped, innermost first. */
+  stack: StackEntry[];
+  /** Standard output and standard error. */
+  printed: string;
+  /** For each argument that is a buffer, its bytes afterwards; empty for the others. */
+  buffers: string[];
+  steps: number;
+  /** Of reading, and of the passes. */
+  diagnostics: Diagnostic[];
+}
+
+/** A check of the source against what the request's passes make of it. The target is not used. */
+export interface CheckRequest extends RunRequest {
+  /** LLVM IR from elsewhere, to check in place of the passes' output. */
+  after?: string | undefined;
+  /** The only function to check, without the "@". */
+  function?: string | undefined;
+  seed?: number | undefined;
+  /** For each function, at most. */
+  runs?: number | undefined;
+  /** A counterexample's `replay`, to make that run alone. */
+  replay?: string | undefined;
+}
+
+/** "no difference" speaks only of the runs that were made. "unchecked" means that none counted. */
+export type CheckVerdict = "no difference" | "differs" | "unchecked";
+
+/** One run on which the two sides differ. */
+export interface Counterexample {
+  /** Such as "%n = i32 1". */
+  inputs: string[];
+  /** Such as "the result". */
+  what: string;
+  before: string;
+  after: string;
+  replay: string;
+}
+
+/** What the check found for one function. */
+export interface CheckedFunction {
+  name: string;
+  /** Of its definition in the source. */
+  line: number;
+  verdict: CheckVerdict;
+  /** One line: the runs and blocks, the difference, or why it is unchecked. */
+  summary: string;
+  /** That were compared. */
+  runs: number;
+  /** Runs that do not count, since the earlier side was undefined or did not finish. */
+  undefinedRuns: number;
+  /** Runs in which an index left its member, which decompose-structs assumes away. */
+  outsideRuns: number;
+  /** Of the earlier side. */
+  blocks: number;
+  coveredBlocks: number;
+  /** The first pass that differs; empty if the request had `after`. */
+  pass: string;
+  counterexample: Counterexample | null;
+}
+
+/** What the check found for a module. */
+export interface CheckResult {
+  /** It differs if any function does, and is unchecked if none was exercised. */
+  verdict: CheckVerdict;
+  summary: string;
+  functions: CheckedFunction[];
+  /** The errors of a side that does not compile. */
+  diagnostics: Diagnostic[];
+  /** Whether they are about `after`. */
+  diagnosticsOfAfter: boolean;
+}
+
+/**
+ * What must stay true while a source shrinks, and what each makes of the request's `text`.
+ * - "check": the check finds a difference.
+ * - "message": an error, warning or remark holds the text; without one, there is any error.
+ * - "output": the output matches the text, a POSIX extended regular expression.
+ * - "alloca": the passes leave the alloca that the text names; without one, any.
+ */
+export type Condition = "check" | "message" | "output" | "alloca";
+
+/** A reduction of the source, under the request's settings. */
+export interface ReduceRequest extends RunRequest {
+  condition: Condition;
+  text?: string | undefined;
+  /** Gets each new best. */
+  onProgress?: ((best: Reduction) => void) | undefined;
+  /** Stops the reduction. Its promise then gives the best so far. */
+  signal?: AbortSignal | undefined;
+}
+
+/** The smallest text so far for which the condition holds. */
+export interface Reduction {
+  text: string;
+  lines: number;
+  /** What is being dropped, such as "functions". */
+  stage: string;
+  /** How many texts the condition was asked about. */
+  tries: number;
+  /** Whether the signal ended it early. */
+  stopped: boolean;
+}
+
+/** The interpreter, and what is built on it. */
+export interface Tools {
+  /** Lists the functions that `execute` can call. */
+  functions(request: RunRequest): Promise<{ functions: Signature[]; diagnostics: Diagnostic[] }>;
+  /** Interprets a function. Bad input and undefined behaviour give a status, not a rejection. */
+  execute(request: ExecuteRequest): Promise<ExecuteResult>;
+  /** Runs each function before and after, on seeded inputs, and compares what a caller could see. */
+  check(request: CheckRequest): Promise<CheckResult>;
+  /** Shrinks the source while a condition holds. It rejects with a RangeError if that does not hold at the start. */
+  reduce(request: ReduceRequest): Promise<Reduction>;
+}
+
 /** A loaded engine. It works on the calling thread, and lets the event loop turn every few milliseconds. */
-export interface Splinter {
+export interface Splinter extends Tools {
   /** Runs a job after those already asked for. Bad input gives diagnostics, not a rejection. */
   run(request: RunRequest): Promise<RunResult>;
   /** Gives the URL fragment, without "#", that opens a state in the page. */
@@ -145,7 +297,7 @@ export interface Splinter {
   test(request: RunRequest): Promise<TestResult>;
   /** Gives the source with a RUN line and fresh CHECK lines for the request, or rejects with a RangeError. */
   writeChecks(request: RunRequest): Promise<string>;
-  /** Fetches the back ends, the passes other than sroa and mem2reg, and FileCheck now. Otherwise the first call that needs them does. */
+  /** Fetches the back ends, the passes other than sroa and mem2reg, FileCheck and the tools now. Otherwise the first call that needs them does. */
   loadTargets(): Promise<void>;
 }
 

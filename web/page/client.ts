@@ -2,8 +2,8 @@ import type { Splinter } from "splinter-ir";
 import type { FromWorker, Job, Outcome, Question, Reply, ToWorker } from "../worker/protocol.ts";
 
 /** A working engine takes a message within milliseconds. One that stays deaf this long is stuck or gone. */
-const SILENCE_MILLISECONDS = 5000;
-const WORKER_LOST = "The engine's worker stopped, or could not be loaded.";
+export const SILENCE_MILLISECONDS = 5000;
+export const WORKER_LOST = "The engine's worker stopped, or could not be loaded.";
 
 /** The page's end of the worker. It reports only the newest job's outcome, and replaces a worker that dies. */
 export class EngineClient {

@@ -4,6 +4,7 @@ import { StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
 import type { Diagnostic, Verdict } from "splinter-ir";
 import { decode } from "../api/calls.ts";
+import type { Job } from "../worker/protocol.ts";
 import { find } from "./dom.ts";
 import { basics } from "./editor/basics.ts";
 import { difference } from "./editor/difference.ts";
@@ -59,6 +60,11 @@ export class InputPane {
   /** The text; until it is edited, byte for byte as it came. */
   get source(): string | Uint8Array {
     return this.sourceForLater()();
+  }
+
+  /** The text with its settings, as the engine takes them. */
+  get request(): Job {
+    return { ...settingsOf(this.#store.setup), source: this.source, repair: true };
   }
 
   /** Puts off the cost of the present `source`. */

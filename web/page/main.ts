@@ -16,6 +16,7 @@ import { connectFiles, connectMenu } from "./sources.ts";
 import { Store, sameSettings, settingsOf } from "./state.ts";
 import { Tester } from "./tester.ts";
 import { connectToolbar, offerToIgnoreOptnone } from "./toolbar.ts";
+import { connectTools } from "./tools/tools.ts";
 
 /** Sending a text of more characters than this on every key would slow typing, so it waits for a pause. */
 const LARGE_TEXT = 2_000_000;
@@ -28,6 +29,7 @@ const output = new OutputPane(() => (input.isUntouched ? openAddress() : run()))
 const messages = new MessageList((place) => input.reveal(place));
 const repairs = new RepairControls(store, input);
 const tester = new Tester(store, input, output, client);
+const tools = connectTools(store, input);
 const drafts = new Drafts();
 const keeper = new Keeper(store, input, drafts);
 const places = new Places(input, client, drafts, keeper.owned);
@@ -60,6 +62,7 @@ function changed(waitForPause: boolean): void {
   window.clearTimeout(pause);
   output.showBusy();
   tester.forget();
+  tools.forget();
   if (waitForPause) {
     client.cancel();
     pause = window.setTimeout(run, PAUSE_MILLISECONDS);
@@ -71,7 +74,7 @@ function changed(waitForPause: boolean): void {
 
 function run(): void {
   output.showBusy();
-  client.run({ ...settingsOf(store.setup), source: input.source, repair: true, remarks: true, runLines: true });
+  client.run({ ...input.request, remarks: true, runLines: true });
 }
 
 function show(outcome: Outcome): void {
@@ -87,6 +90,7 @@ function show(outcome: Outcome): void {
   repairs.show(result);
   offerToIgnoreOptnone(result);
   tester.follow(result);
+  tools.follow(result);
   compareWithAuthor(input, client, result);
 }
 

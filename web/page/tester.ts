@@ -49,13 +49,9 @@ export class Tester {
     }
   }
 
-  get #request() {
-    return { ...settingsOf(this.#store.setup), source: this.#input.source, repair: true };
-  }
-
   async #run(runLines: RunResult["runLines"]): Promise<void> {
     const changes = this.#changes;
-    const result = await this.#client.ask("test", this.#request).catch((error: Error) => error);
+    const result = await this.#client.ask("test", this.#input.request).catch((error: Error) => error);
     if (changes !== this.#changes) return;
     if (result instanceof Error) {
       this.#show([`The test was not run. ${sentence(result.message)}`], [], []);
@@ -128,7 +124,7 @@ export class Tester {
 
   async #writeChecks(): Promise<void> {
     const changes = this.#changes;
-    const source = await this.#client.ask("writeChecks", this.#request).catch((error: Error) => error);
+    const source = await this.#client.ask("writeChecks", this.#input.request).catch((error: Error) => error);
     if (source instanceof Error) showProblem(`No CHECK lines were written: ${source.message}.`);
     else if (changes === this.#changes) this.#input.rewrite(source);
   }

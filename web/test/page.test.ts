@@ -131,7 +131,10 @@ describe("the page", { skip: skipWithout("chromium") }, () => {
     const output = await user.output();
     assert.equal(output, commandOutput(await user.input(), "sroa"));
     assert.deepEqual(await answers.jsonValue(), [output.length]);
-    assert.deepEqual(page.workers(), [worker]);
+    assert.deepEqual(
+      page.workers().filter((other) => other.url() === worker.url()),
+      [worker],
+    );
   });
 
   test("undoes an example or a dropped file, with its pipeline and target", async (context) => {

@@ -1,4 +1,4 @@
-import type { RunRequest, RunResult, Splinter } from "splinter-ir";
+import type { RunRequest, RunResult, Splinter, Tools } from "splinter-ir";
 
 export type Job = Omit<RunRequest, "signal">;
 
@@ -25,3 +25,17 @@ export interface Question {
 }
 
 export type Reply = { question: number } & ({ value: unknown } | { error: Error });
+
+/** Each message to a tool's worker stops the task before it. One without a task only does that. */
+export interface ToTool {
+  id: number;
+  task?: { method: keyof Tools; request: object };
+}
+
+/** Every message is acknowledged at once, with its id alone. A task then ends in a value or an error. */
+export interface FromTool {
+  id: number;
+  progress?: unknown;
+  value?: unknown;
+  error?: Error;
+}
