@@ -179,6 +179,9 @@ func (m *Module) SetBody(t Type, fields []Type, packed bool) {
 	info.Members, info.Packed, info.Opaque = append([]Type(nil), fields...), packed, false
 }
 
+// RenameStruct gives an identified struct another name. The caller keeps names distinct.
+func (m *Module) RenameStruct(t Type, name Sym) { m.types[t].Name = name }
+
 // Scalar returns the element type of a vector, and any other type unchanged.
 func (m *Module) Scalar(t Type) Type {
 	if info := &m.types[t]; info.Kind == KindVector {
