@@ -6,10 +6,13 @@ package check
 // Options narrow or widen a check. The zero value is the default.
 type Options struct {
 	Seed        uint64
-	Runs        int    // for each function, at most; 0 means the default
+	Runs        int    // to compare for each function; up to twice as many while blocks are left. 0 means DefaultRuns
+	Steps       int64  // after which a run of the earlier side is given up; 0 means DefaultSteps
 	Function    string // if set, the only function to check, without its @
 	Replay      string // a Counterexample.Replay: run that alone
 	StopAtFirst bool   // leave out the functions after the first that differs
+	// AssumeMembers sets aside runs in which a variable index leaves its member, as decompose-structs does.
+	AssumeMembers bool
 }
 
 // Verdict is what a check found.

@@ -31,15 +31,18 @@ var firstPasses = []Pass{
 			{Name: "no-decompose-structs", Summary: "do not split by member", Against: "decompose-structs"},
 		},
 		New: func(m *ir.Module, options Options) pass.Function {
-			shader := strings.HasPrefix(m.Triple, "dxil") && !options.Has("no-decompose-structs")
-			return sroa.New(sroa.Options{
-				PreserveCFG:      options.Has("preserve-cfg"),
-				DecomposeStructs: shader || options.Has("decompose-structs"),
-			})
+			return sroa.New(sroa.Options{PreserveCFG: options.Has("preserve-cfg"), DecomposeStructs: decomposes(m, options)})
 		},
 	},
 	{Name: "verify", Summary: "check the rules of the language"},
 }
+
+func decomposes(m *ir.Module, options Options) bool {
+	return options.Has("decompose-structs") || strings.HasPrefix(m.Triple, "dxil") && !options.Has("no-decompose-structs")
+}
+
+// Decomposes reports whether a step assumes that a variable index stays inside its member.
+func (s Step) Decomposes(m *ir.Module) bool { return s.Pass.Name == "sroa" && decomposes(m, s.Options) }
 
 // Preset is a pipeline that is worth a place in a menu.
 type Preset struct{ Passes, Summary string }

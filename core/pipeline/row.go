@@ -53,6 +53,14 @@ type Step struct {
 	Options Options
 }
 
+// String writes the step as it stands in a pipeline.
+func (s Step) String() string {
+	if len(s.Options) == 0 {
+		return s.Pass.Name
+	}
+	return s.Pass.Name + "<" + strings.Join(s.Options, ";") + ">"
+}
+
 // NeedsModule reports whether a pipeline must have every body in memory at once.
 func NeedsModule(steps []Step) bool {
 	return slices.ContainsFunc(steps, func(s Step) bool { return s.Pass.NewModule != nil })

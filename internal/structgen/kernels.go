@@ -15,7 +15,9 @@ type kernel struct {
 	block   string
 }
 
-const kernelPrelude = `declare void @observe(ptr)
+const kernelPrelude = `target datalayout = "e-i64:64-n8:16:32:64"
+
+declare void @observe(ptr)
 declare void @note(i64)
 
 define internal void @exchange(ptr %a, ptr %b) alwaysinline {
@@ -27,7 +29,7 @@ define internal void @exchange(ptr %a, ptr %b) alwaysinline {
 }
 `
 
-// Kernels returns a module without a data layout, of functions @kernel0, @kernel1 and so on, for a
+// Kernels returns a module of functions @kernel0, @kernel1 and so on, for a
 // before/after check. Each copies from %in, works on struct allocas under branches and loops, and
 // copies to %out. They have nested arrays, unions, padding, partial copies, bytes that are never
 // set, and variable indices that stay in range. No run of one is undefined.
