@@ -8,7 +8,7 @@ usage() {
 usage: ./build.sh [build]
        ./build.sh serve [-port=N]
        ./build.sh test
-       ./build.sh bench [-inputs=DIR] [-rounds=N] [native] [passes] [node] [chromium] [typing] [size]
+       ./build.sh bench [-inputs=DIR] [-rounds=N] [native] [passes] [node] [chromium] [typing] [size] [reduce]
 USAGE
 }
 

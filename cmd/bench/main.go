@@ -35,6 +35,9 @@ var sections = []section{
 	{"size", printSize},
 }
 
+// slowSections run only when they are named.
+var slowSections = []section{{"reduce", printReduce}}
+
 func main() {
 	flag.Parse()
 	if err := run(flag.Args()); err != nil {
@@ -48,12 +51,13 @@ func run(names []string) error {
 		return fmt.Errorf("-rounds is %d, but must be at least 1", *rounds)
 	}
 	var chosen []section
+	all := slices.Concat(sections, slowSections)
 	for _, name := range names {
-		i := slices.IndexFunc(sections, func(s section) bool { return s.name == name })
+		i := slices.IndexFunc(all, func(s section) bool { return s.name == name })
 		if i < 0 {
 			return fmt.Errorf("no section is named %q; flags go before the names", name)
 		}
-		chosen = append(chosen, sections[i])
+		chosen = append(chosen, all[i])
 	}
 	if chosen == nil {
 		chosen = sections

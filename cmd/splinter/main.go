@@ -31,6 +31,7 @@ var commands = []command{
 	{"opt", "run passes on LLVM IR", tool((*tools.Toolbox).Opt)},
 	{"llc", "lower LLVM IR to a target", tool((*tools.Toolbox).Llc)},
 	{"repair", "make a module of pasted text", tool((*tools.Toolbox).Repair)},
+	{"reduce", "shrink a file while a condition holds", reduceCommand},
 	{"link", "print a link that opens a file in the playground", link},
 	{"open", "print the source in a link", open},
 	{"FileCheck", "match text against CHECK lines", tool((*tools.Toolbox).FileCheck)},
