@@ -65,9 +65,10 @@ func (e *editor) declareAlias(g *ir.Global) {
 	}
 }
 
+// dropUnusedGlobals leaves definitions of functions to dropBodies, which has just found them needed.
 func dropUnusedGlobals(e *editor) {
 	used := e.usedConstants()
-	globaldce.Remove(e.m, func(g *ir.Global) bool { return !used[g.Address.Index()] && e.take() })
+	globaldce.Remove(e.m, func(g *ir.Global) bool { return !used[g.Address.Index()] && !g.HasBody && e.take() })
 }
 
 // usedConstants marks, by index, the constants that code or other globals mention.

@@ -77,7 +77,8 @@ func Run(source string, options Options) (state State, err error) {
 		r.runStage(stage{"names", tidyNames})
 		r.try(withoutComments(r.Text))
 	} else {
-		r.byLines, r.anyText = true, read(source, false) == nil
+		m, _ := read(source, false)
+		r.byLines, r.anyText = true, m == nil
 		r.untilStable(textStages)
 	}
 	return r.State, r.err
@@ -87,7 +88,7 @@ func Run(source string, options Options) (state State, err error) {
 func (r *reducer) start() bool {
 	r.stage = "debug info"
 	for _, dropDebugInfo := range []bool{true, false} {
-		if m := read(r.Text, dropDebugInfo); m != nil {
+		if m, _ := read(r.Text, dropDebugInfo); m != nil {
 			if text := string(syntax.Print(m)); text == r.Text || r.try(text) {
 				return true
 			}
@@ -158,7 +159,9 @@ func (r *reducer) newEditor(from, to int) *editor {
 	e := &editor{text: r.Text, from: from, to: to}
 	if !r.byLines {
 		if r.unedited == nil {
-			r.unedited, _ = parse(r.Text, false)
+			reader := syntax.NewReader(r.Text, syntax.Options{}, &diag.List{})
+			reader.ReadBodies()
+			r.unedited = reader.Module
 		}
 		e.m = r.unedited
 	}
@@ -174,7 +177,9 @@ func (r *reducer) try(text string) bool {
 	r.seen[hash] = true
 	var m *ir.Module
 	if !r.anyText {
-		if m = read(text, false); m == nil {
+		var warned bool
+		// Debug info without its version would stay in the text, though no reader keeps it.
+		if m, warned = read(text, false); m == nil || warned && m.DebugInfoDropped && !r.byLines {
 			return false
 		}
 	}
@@ -190,24 +195,15 @@ func (r *reducer) try(text string) bool {
 	return true
 }
 
-// parse returns the module in text, or nil, and a list for further findings.
-func parse(text string, dropDebugInfo bool) (*ir.Module, *diag.List) {
-	diagnostics := &diag.List{}
-	reader := syntax.NewReader(text, syntax.Options{DropDebugInfo: dropDebugInfo}, diagnostics)
+// read returns the module in text if it is valid, and otherwise nil; and whether there were warnings.
+func read(text string, dropDebugInfo bool) (m *ir.Module, warned bool) {
+	var diagnostics diag.List
+	reader := syntax.NewReader(text, syntax.Options{DropDebugInfo: dropDebugInfo}, &diagnostics)
 	if reader == nil || !reader.ReadBodies() {
-		return nil, diagnostics
+		return nil, false
 	}
-	return reader.Module, diagnostics
-}
-
-// read returns the module in text if it is valid, and otherwise nil.
-func read(text string, dropDebugInfo bool) *ir.Module {
-	m, diagnostics := parse(text, dropDebugInfo)
-	if m == nil {
-		return nil
+	if verify.Module(reader.Module, &diagnostics); diagnostics.Errors() > 0 {
+		return nil, false
 	}
-	if verify.Module(m, diagnostics); diagnostics.Errors() > 0 {
-		return nil
-	}
-	return m
+	return reader.Module, len(diagnostics.Items) > 0
 }

@@ -68,7 +68,7 @@ func TestLeavesOnlyWhatTheConditionNeeds(t *testing.T) {
 		{"arguments", []string{"i64 42"}, "declare void @f0(i64)\n\ndefine void @f1() {\n  call void @f0(i64 42)\n  ret void\n}\n"},
 		{"members", []string{"getelementptr", "double"}, "%T0 = type { double, i32 }\n\ndefine void @f0() {\n  %v0 = getelementptr %T0, ptr null, i64 0, i32 1\n  ret void\n}\n"},
 		{"attributes and names", []string{"cold", "@sink"}, "declare void @sink() #0\n\nattributes #0 = { cold }\n"},
-		{"metadata", []string{"!other", "volatile"}, "define void @f0() {\n  %v0 = load volatile i32, ptr null, align 4, !other !0\n  ret void\n}\n\n!0 = !{!\"second\"}\n"},
+		{"metadata", []string{"!other", "volatile", "second"}, "define void @f0() {\n  %v0 = load volatile i32, ptr null, align 4, !other !0\n  ret void\n}\n\n!0 = !{!\"second\"}\n"},
 		{"cases", []string{"i32 77"}, "define void @f0() {\nbb0:\n  switch i32 0, label %bb1 [\n    i32 77, label %bb1\n  ]\n\nbb1:" + strings.Repeat(" ", 46) + "; preds = %bb0, %bb0\n  ret void\n}\n"},
 		{"properties", []string{"section"}, "@g0 = external global [2 x ptr], section \"data\"\n"},
 		{"nothing", nil, ""},
@@ -80,6 +80,20 @@ func TestLeavesOnlyWhatTheConditionNeeds(t *testing.T) {
 			}
 			judge.SameLines(t, best.Text, c.want)
 		})
+	}
+}
+
+func TestShrinksDebugInfo(t *testing.T) {
+	source := string(judge.Optimize(t, "debugify", sample).Output)
+	best, err := reduce.Run(source, holding("#dbg_value"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.Count(best.Text, "!DILocalVariable") != 1 || strings.Contains(best.Text, "retainedNodes") || strings.Contains(best.Text, "producer") {
+		t.Errorf("too much is left:\n%s", best.Text)
+	}
+	if printed := judge.Output(t, best.Text, judge.Tool(t, "opt-22"), "-S"); !strings.Contains(printed, "#dbg_value") {
+		t.Errorf("LLVM drops the debug info of:\n%s", best.Text)
 	}
 }
 

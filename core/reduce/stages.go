@@ -17,6 +17,7 @@ type stage struct {
 // stages has the coarse edits first, since every later try costs what the text still measures.
 var stages = []stage{
 	{"functions", dropBodies},
+	{"metadata", dropLists},
 	{"initializers", dropInitializers},
 	{"globals", dropUnusedGlobals},
 	{"blocks", returnEarly},
@@ -41,6 +42,9 @@ var stages = []stage{
 	{"members", narrowAllocas},
 	{"members", dropMembers},
 	{"properties", dropProperties},
+	{"metadata", leaveBlockScopes},
+	{"metadata", dropFields},
+	{"metadata", dropElements},
 }
 
 // editor is one walk of a stage. It numbers the edits on offer, and takes those in a range.
