@@ -30,6 +30,8 @@ type command struct {
 var commands = []command{
 	{"opt", "run passes on LLVM IR", tool((*tools.Toolbox).Opt)},
 	{"llc", "lower LLVM IR to a target", tool((*tools.Toolbox).Llc)},
+	{"check", "run functions before and after a change, and compare", tool((*tools.Toolbox).Check)},
+	{"lli", "run main, or any function, and stop at undefined behaviour", tool((*tools.Toolbox).Lli)},
 	{"repair", "make a module of pasted text", tool((*tools.Toolbox).Repair)},
 	{"reduce", "shrink a file while a condition holds", reduceCommand},
 	{"link", "print a link that opens a file in the playground", link},

@@ -159,21 +159,32 @@ func intToFloat(m *ir.Module, n *big.Int, to ir.Type) ir.Value {
 	if !fitsDouble(to) {
 		return ir.NoValue
 	}
-	value, _ := new(big.Float).SetPrec(fractionBits[to] + 1).SetInt(n).Float64()
-	return fromFloat(m, to, value)
+	return m.FloatBits(to, WideToFloat(n, to))
 }
 
-// floatToInt rounds toward zero, and gives poison for a value that the type cannot hold.
-func floatToInt(m *ir.Module, value float64, to ir.Type, signed bool) ir.Value {
+// WideToFloat rounds a number to a half, bfloat, float or double.
+func WideToFloat(n *big.Int, to ir.Type) uint64 {
+	value, _ := new(big.Float).SetPrec(fractionBits[to] + 1).SetInt(n).Float64()
+	return EncodeFloat(to, value)
+}
+
+// FloatToWide rounds toward zero. The result is nil for a value that the width cannot hold.
+func FloatToWide(value float64, width uint32, signed bool) *big.Int {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return m.Poison(to)
+		return nil
 	}
 	n, _ := big.NewFloat(value).Int(nil)
-	result := m.FromBits(to, n)
-	if intValue(m, result, signed).Cmp(n) != 0 {
-		return m.Poison(to)
+	if Wrap(n, width, signed).Cmp(n) != 0 {
+		return nil
 	}
-	return result
+	return n
+}
+
+func floatToInt(m *ir.Module, value float64, to ir.Type, signed bool) ir.Value {
+	if n := FloatToWide(value, m.Type(to).Bits, signed); n != nil {
+		return m.FromBits(to, n)
+	}
+	return m.Poison(to)
 }
 
 func intValue(m *ir.Module, v ir.Value, signed bool) *big.Int {

@@ -55,24 +55,37 @@ func intBinary(m *ir.Module, op ir.Op, a, b ir.Value) ir.Value {
 		if result, defined := WordBinary(op, width, m.Const(a).Bits, m.Const(b).Bits); defined {
 			return m.Int(t, result)
 		}
-	} else if result := wideBinary(m, op, a, b); result != nil {
+	} else if result := WideBinary(op, width, m.BitsOf(a), m.BitsOf(b)); result != nil {
 		return m.FromBits(t, result)
 	}
 	return m.Poison(t)
 }
 
-// wideBinary is WordBinary for any width. Its result is nil if undefined, and not yet cut to the width.
-func wideBinary(m *ir.Module, op ir.Op, a, b ir.Value) *big.Int {
-	width := uint64(m.Type(typeOf(m, a)).Bits)
-	x, y := m.BitsOf(a), m.BitsOf(b)
-	if divides(op) && y.Sign() == 0 || op >= ir.OpShl && op <= ir.OpAShr && (!y.IsUint64() || y.Uint64() >= width) {
+// Signed returns a new number: an unsigned one of a width, read as signed.
+func Signed(x *big.Int, width uint32) *big.Int {
+	result := new(big.Int).SetBit(new(big.Int), int(width), x.Bit(int(width)-1))
+	return result.Sub(x, result)
+}
+
+// Wrap returns a new number: x cut to a width, and read as signed or not.
+func Wrap(x *big.Int, width uint32, signed bool) *big.Int {
+	result := new(big.Int).Lsh(big.NewInt(1), uint(width))
+	if result.And(x, result.Sub(result, big.NewInt(1))); signed {
+		return Signed(result, width)
+	}
+	return result
+}
+
+// WideBinary is WordBinary for any width. Its result is nil if undefined, and not yet cut to the width. It may overwrite x.
+func WideBinary(op ir.Op, width uint32, x, y *big.Int) *big.Int {
+	if divides(op) && y.Sign() == 0 || op >= ir.OpShl && op <= ir.OpAShr && (!y.IsUint64() || y.Uint64() >= uint64(width)) {
 		return nil
 	}
 	if op == ir.OpSDiv || op == ir.OpSRem {
-		if uint64(x.TrailingZeroBits()) == width-1 && IsAllOnes(m, b) {
+		x, y = Signed(x, width), Signed(y, width)
+		if x.TrailingZeroBits() == uint(width-1) && y.IsInt64() && y.Int64() == -1 {
 			return nil
 		}
-		x, y = m.SignedBitsOf(a), m.SignedBitsOf(b)
 	}
 	switch op {
 	case ir.OpAdd:
@@ -90,7 +103,7 @@ func wideBinary(m *ir.Module, op ir.Op, a, b ir.Value) *big.Int {
 	case ir.OpLShr:
 		return x.Rsh(x, uint(y.Uint64()))
 	case ir.OpAShr:
-		return x.Rsh(m.SignedBitsOf(a), uint(y.Uint64()))
+		return x.Rsh(Signed(x, width), uint(y.Uint64()))
 	case ir.OpAnd:
 		return x.And(x, y)
 	case ir.OpOr:
@@ -108,13 +121,19 @@ func WordCompare(pred ir.Predicate, width uint32, a, b uint64) bool {
 }
 
 func intCompare(m *ir.Module, pred ir.Predicate, a, b ir.Value) bool {
-	switch width := m.Type(typeOf(m, a)).Bits; {
-	case width <= 64:
+	width := m.Type(typeOf(m, a)).Bits
+	if width <= 64 {
 		return WordCompare(pred, width, m.Const(a).Bits, m.Const(b).Bits)
-	case pred >= ir.IntSGT:
-		return holds(pred, m.SignedBitsOf(a).Cmp(m.SignedBitsOf(b)))
 	}
-	return holds(pred, m.BitsOf(a).Cmp(m.BitsOf(b)))
+	return WideCompare(pred, width, m.BitsOf(a), m.BitsOf(b))
+}
+
+// WideCompare is WordCompare for any width.
+func WideCompare(pred ir.Predicate, width uint32, x, y *big.Int) bool {
+	if pred >= ir.IntSGT {
+		x, y = Signed(x, width), Signed(y, width)
+	}
+	return holds(pred, x.Cmp(y))
 }
 
 // holds says whether an integer predicate is true of operands in the given order: -1, 0 or 1.

@@ -37,13 +37,30 @@ func Intrinsic(m *ir.Module, name string, t ir.Type, args []ir.Value) ir.Value {
 	case slices.ContainsFunc(args, func(v ir.Value) bool { return m.ConstKind(v) != ir.ConstInt }):
 		return ir.NoValue
 	}
-	if result := bitIntrinsic(m, name, args); result != nil {
+	var numbers [3]*big.Int
+	for i, arg := range args {
+		numbers[i] = m.BitsOf(arg)
+	}
+	switch result, overflows := WideIntrinsic(name, m.Type(typeOf(m, args[0])).Bits, numbers[:len(args)]); {
+	case result == nil:
+		return ir.NoValue
+	case m.Kind(t) == ir.KindStruct:
+		return m.Aggregate(t, []ir.Value{m.FromBits(typeOf(m, args[0]), result), m.Bool(overflows)})
+	default:
 		return m.FromBits(t, result)
 	}
-	if len(args) != 2 || len(name) < len("smax") || name[0] != 's' && name[0] != 'u' {
-		return ir.NoValue
+}
+
+// WideIntrinsic computes an integer intrinsic on unsigned arguments, which it may overwrite. The
+// result is nil for other intrinsics, and not yet cut to its width.
+func WideIntrinsic(name string, width uint32, args []*big.Int) (result *big.Int, overflows bool) {
+	if result := bitIntrinsic(name, int(width), args); result != nil {
+		return result, false
 	}
-	return signedIntrinsic(m, name[1:], name[0] == 's', t, args[0], args[1])
+	if len(args) != 2 || len(name) < len("smax") || name[0] != 's' && name[0] != 'u' {
+		return nil, false
+	}
+	return signedIntrinsic(name[1:], name[0] == 's', width, args[0], args[1])
 }
 
 // fusedMultiplyAdd folds finite doubles, and narrower floats whose result needs no second rounding.
@@ -60,21 +77,21 @@ func fusedMultiplyAdd(m *ir.Module, t ir.Type, args []ir.Value) ir.Value {
 }
 
 // bitIntrinsic returns nil for other intrinsics. Where the result may be poison it gives a number, which is a refinement.
-func bitIntrinsic(m *ir.Module, name string, args []ir.Value) *big.Int {
-	x, width, result := m.BitsOf(args[0]), int(m.Type(typeOf(m, args[0])).Bits), new(big.Int)
+func bitIntrinsic(name string, width int, args []*big.Int) *big.Int {
+	x, result := args[0], new(big.Int)
 	switch name {
 	case "abs":
-		return result.Abs(m.SignedBitsOf(args[0]))
+		return result.Abs(Signed(x, uint32(width)))
 	case "ctlz":
 		return result.SetInt64(int64(width - x.BitLen()))
 	case "cttz":
 		return result.SetInt64(int64(x.SetBit(x, width, 1).TrailingZeroBits()))
 	case "fshl", "fshr":
-		by := int(result.Mod(m.BitsOf(args[2]), big.NewInt(int64(width))).Int64())
+		by := int(result.Mod(args[2], big.NewInt(int64(width))).Int64())
 		if name == "fshl" {
 			by = width - by
 		}
-		return x.Rsh(x.Or(x.Lsh(x, uint(width)), m.BitsOf(args[1])), uint(by))
+		return x.Rsh(x.Or(x.Lsh(x, uint(width)), args[1]), uint(by))
 	case "ctpop", "bswap", "bitreverse":
 		bytes, ones := make([]byte, (width+7)/8), int64(0)
 		for i := range width {
@@ -94,36 +111,33 @@ func bitIntrinsic(m *ir.Module, name string, args []ir.Value) *big.Int {
 }
 
 // signedIntrinsic folds the intrinsics that come in a signed and an unsigned form, named without that letter.
-func signedIntrinsic(m *ir.Module, name string, signed bool, t ir.Type, a, b ir.Value) ir.Value {
-	x, y, operandType := intValue(m, a, signed), intValue(m, b, signed), typeOf(m, a)
+func signedIntrinsic(name string, signed bool, width uint32, x, y *big.Int) (result *big.Int, overflows bool) {
+	if signed {
+		x, y = Signed(x, width), Signed(y, width)
+	}
 	switch order := x.Cmp(y); {
 	case name == "cmp":
-		return m.SignedInt(t, int64(order))
+		return big.NewInt(int64(order)), false
 	case name == "max" && order > 0, name == "min" && order < 0:
-		return a
+		return x, false
 	case name == "max", name == "min":
-		return b
+		return y, false
 	}
 	opName, form, _ := strings.Cut(name, ".")
 	op := slices.Index([]string{"add", "sub", "mul"}, opName)
 	if op < 0 || form != "sat" && form != "with.overflow" {
-		return ir.NoValue
+		return nil, false
 	}
 	exact := overflowOps[op](x, x, y)
-	wrapped := m.FromBits(operandType, exact)
-	overflows := intValue(m, wrapped, signed).Cmp(exact) != 0
-	if form != "sat" {
-		return m.Aggregate(t, []ir.Value{wrapped, m.Bool(overflows)})
-	}
-	if !overflows {
-		return wrapped
+	if overflows = Wrap(exact, width, signed).Cmp(exact) != 0; form != "sat" || !overflows {
+		return exact, overflows
 	}
 	limit := new(big.Int) // the least value; one less is the greatest
 	if signed {
-		limit.SetBit(limit, int(m.Type(t).Bits)-1, 1)
+		limit.SetBit(limit, int(width)-1, 1)
 	}
 	if exact.Sign() > 0 {
 		limit.Sub(limit, big.NewInt(1))
 	}
-	return m.FromBits(t, limit)
+	return limit, true
 }

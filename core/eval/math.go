@@ -82,17 +82,24 @@ func Math(m *ir.Module, name string, t ir.Type, args []ir.Value) ir.Value {
 		x[i] = floatOf(m, arg)
 	}
 	result := math.NaN()
-	for _, function := range exactMath {
-		switch {
-		case function.name != name:
-		case function.one != nil && len(args) == 1:
-			result = function.one(x[0])
-		case function.two != nil && len(args) == 2:
-			result = function.two(x[0], x[1])
-		}
+	switch one, two := ExactMath(name); {
+	case one != nil && len(args) == 1:
+		result = one(x[0])
+	case two != nil && len(args) == 2:
+		result = two(x[0], x[1])
 	}
 	if math.IsNaN(result) {
 		return ir.NoValue
 	}
 	return fromFloat(m, t, result)
+}
+
+// ExactMath returns the function of one or of two numbers that Math folds under a name, if any.
+func ExactMath(name string) (one func(float64) float64, two func(x, y float64) float64) {
+	for _, function := range exactMath {
+		if function.name == name {
+			return function.one, function.two
+		}
+	}
+	return nil, nil
 }

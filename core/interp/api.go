@@ -121,6 +121,7 @@ type Outcome struct {
 	Status   Status
 	Result   Value // if Returned; the caller's to keep
 	ExitCode int   // if Exited; 128 plus the signal for abort and traps
+	Aborted  bool  // if Exited: by abort, a failed assertion or a trap
 	Steps    int64
 
 	Cause string   // unless Returned

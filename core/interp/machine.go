@@ -1,65 +1,171 @@
 package interp
 
-import "splinter/core/ir"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
 
-// Machine runs the functions of one module. It may add types and constants to the module, so the two belong to one goroutine.
-type Machine struct{ Module *ir.Module }
+	"splinter/core/diag"
+	"splinter/core/ir"
+)
 
-// Object is a block of memory. A pointer to one is good until it is freed or the machine is reset.
-type Object struct {
-	ID      ObjectID
-	Kind    ObjectKind
-	Global  *ir.Global // of a GlobalObject
-	Index   int        // of a BufferObject or HeapObject: how many of its kind were made before it since the reset
-	Address uint64     // the same in every machine for buffers that are made in the same order and sizes
-	Size    uint64
+const (
+	stepsPerYield = 1 << 16
+	bytesPerStep  = 32
+	laneBytes     = 24
+)
+
+// Machine runs the functions of one module. It may add types to the module, so the two belong to one goroutine.
+type Machine struct {
+	Module    *ir.Module
+	options   Options
+	bigEndian bool
+	shapes    []*shape
+	functions []*function // by the slot of their object
+	memory
+
+	frames []frame
+	// fuel is the steps left until the next look at the limit and at Yield; granted is all fuel so far.
+	fuel, granted int64
+	outcome       Outcome
+
+	call     Call
+	callArgs []Lane
+	moved    []Lane // the sources of phis
+	scratch  Object // where a bitcast lays out its bytes
+	text     []byte
+}
+
+// frame is one active call.
+type frame struct {
+	fn       *function
+	regs     []Lane
+	pc       int32
+	objects  int // the height of the stack of objects on entry
+	variadic *Object
+}
+
+// stop is the panic that ends a run.
+type stop struct {
+	status Status
+	cause  string
+}
+
+func halt(status Status, format string, args ...any) {
+	panic(&stop{status, fmt.Sprintf(format, args...)})
+}
+
+// attempt returns the stop that work ran into, if any.
+func attempt(work func()) (stopped *stop) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			var ok bool
+			if stopped, ok = failure.(*stop); !ok {
+				panic(failure)
+			}
+		}
+	}()
+	work()
+	return nil
 }
 
 // New returns a machine for a verified module with all its bodies.
-func New(m *ir.Module, _ Options) *Machine { return &Machine{m} }
-
-// Reset frees all buffers, heap and stack, and gives globals their initial values. Coverage stays.
-func (vm *Machine) Reset() {}
+func New(m *ir.Module, options Options) *Machine {
+	options.MaxSteps = cmp.Or(options.MaxSteps, DefaultSteps)
+	options.MaxDepth = cmp.Or(options.MaxDepth, DefaultDepth)
+	options.MaxMemory = cmp.Or(options.MaxMemory, DefaultMemory)
+	vm := &Machine{Module: m, options: options, bigEndian: m.Layout().BigEndian}
+	vm.placeGlobals()
+	vm.functions = make([]*function, len(vm.objects))
+	vm.Reset()
+	return vm
+}
 
 // Run calls a defined function. Memory stays as the run left it, but for the stack.
-func (vm *Machine) Run(_ *ir.Global, _ []Value) Outcome { return Outcome{Status: Unsupported} }
+func (vm *Machine) Run(g *ir.Global, args []Value) Outcome {
+	vm.outcome, vm.fuel, vm.granted = Outcome{}, 0, 0
+	if stopped := attempt(func() { vm.start(g, args) }); stopped != nil {
+		out := &vm.outcome
+		out.Status, out.Cause, out.Result = stopped.status, stopped.cause, Value{}
+		for _, f := range slices.Backward(vm.frames) {
+			out.Stack = append(out.Stack, Frame{f.fn.global, f.pos()})
+		}
+		if out.Stack == nil {
+			out.Stack = []Frame{{g, g.Pos}}
+		}
+		out.Pos = out.Stack[0].Pos
+	}
+	for len(vm.frames) > 0 {
+		vm.leave()
+	}
+	vm.outcome.Steps = vm.granted - vm.fuel
+	return vm.outcome
+}
+
+func (f *frame) pos() diag.Pos {
+	if f.pc < 0 {
+		return f.fn.global.Pos
+	}
+	return cmp.Or(f.fn.global.Body.Instr(f.fn.code[f.pc].source).Pos, f.fn.global.Pos)
+}
+
+func (vm *Machine) start(g *ir.Global, args []Value) {
+	if g.Body == nil {
+		halt(Unsupported, "@%s has no body", NameOf(vm.Module, g))
+	}
+	fn := vm.functionOf(vm.globalObject(g))
+	if len(args) != len(fn.params) {
+		halt(Unsupported, "@%s takes %d arguments, not %d", fn.name, len(fn.params), len(args))
+	}
+	f := vm.enter(fn)
+	for i, param := range fn.params {
+		if len(args[i].Lanes) != int(param.count) {
+			halt(Unsupported, "argument %d does not have the type %s", i+1, vm.Module.TypeString(param.t))
+		}
+		copy(param.in(f.regs), args[i].Lanes)
+	}
+	vm.admit(f)
+	for len(vm.frames) > 0 {
+		vm.execute(&vm.frames[len(vm.frames)-1])
+	}
+}
+
+// spend counts steps.
+func (vm *Machine) spend(steps int64) {
+	if vm.fuel -= steps; vm.fuel < 0 {
+		vm.refuel()
+	}
+}
+
+func (vm *Machine) refuel() {
+	used := vm.granted - vm.fuel
+	if used > vm.options.MaxSteps {
+		halt(OverLimit, "the run did not end within %d steps", vm.options.MaxSteps)
+	}
+	if vm.granted > 0 && vm.options.Yield != nil && !vm.options.Yield() {
+		halt(Abandoned, "the run was stopped")
+	}
+	vm.fuel = min(stepsPerYield, vm.options.MaxSteps-used)
+	vm.granted = used + vm.fuel
+}
 
 // Covered reports whether any run has entered a block.
-func (vm *Machine) Covered(_ *ir.Global, _ ir.Block) bool { return false }
+func (vm *Machine) Covered(g *ir.Global, b ir.Block) bool {
+	fn := vm.functions[vm.slotOf[g]]
+	return fn != nil && int(b) < len(fn.covered) && fn.covered[b]
+}
 
-// Lanes describes the lanes of a type. It reports false for a type whose values the machine cannot hold.
-func (vm *Machine) Lanes(_ ir.Type) ([]LaneInfo, bool) { return nil, false }
-
-// NewBuffer returns zeroed memory that lives until the reset, or nil if that is over the limit.
-func (vm *Machine) NewBuffer(_ uint64) *Object { return nil }
-
-// Object returns the object with an id, or nil if there is none or it was freed.
-func (vm *Machine) Object(_ ObjectID) *Object { return nil }
-
-// Global returns the object of a variable or function, or nil if it can have none.
-func (vm *Machine) Global(_ *ir.Global) *Object { return nil }
-
-// Pointer returns a pointer of type t to a byte of an object.
-func (vm *Machine) Pointer(_ ir.Type, _ *Object, _ uint64) Lane { return Lane{} }
-
-// Load reads a value that lies within an object.
-func (vm *Machine) Load(_ ir.Type, _ *Object, _ uint64) Value { return Value{} }
-
-// Store writes a value that lies within an object.
-func (vm *Machine) Store(_ Value, _ *Object, _ uint64) {}
-
-// Byte returns one byte.
-func (o *Object) Byte(_ uint64) Byte { return Byte{} }
-
-// SetByte changes one byte.
-func (o *Object) SetByte(_ uint64, _ Byte) {}
-
-// Parse reads a value as a user types it: 7, -0x10, 1.5, true, undef, poison, null, @g, <1, 2>, {1, [2, 3]}.
-// For a pointer, "text", zeros(64) or i32 [1, 2, 3] makes a buffer.
-func (vm *Machine) Parse(_ ir.Type, _ string) (Value, error) { return Value{}, nil }
-
-// Format writes a value, without its type.
-func (vm *Machine) Format(_ Value) string { return "" }
-
-// FormatBytes writes an object's bytes in hexadecimal, with ?? for undef and !! for poison.
-func (o *Object) FormatBytes() string { return "" }
+// NameOf returns the name of a global without the @: its number, if it has no name.
+func NameOf(m *ir.Module, g *ir.Global) string {
+	if g.Name != 0 {
+		return m.Str(g.Name)
+	}
+	number, before := 0, true
+	for _, other := range m.Globals {
+		if before = before && other != g; other.Name == 0 && (other.Kind < g.Kind || other.Kind == g.Kind && before) {
+			number++
+		}
+	}
+	return strconv.Itoa(number)
+}

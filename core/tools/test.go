@@ -57,6 +57,8 @@ var programs = []struct {
 }{
 	{"opt", (*Toolbox).Opt},
 	{"llc", (*Toolbox).Llc},
+	{"check", (*Toolbox).Check},
+	{"lli", (*Toolbox).Lli},
 	{"grep", grep},
 	{"count", count},
 }
