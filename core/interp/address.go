@@ -13,6 +13,7 @@ type term struct {
 	width  uint32
 	scale  uint64
 	length uint64 // of the array that the index stays in; zero for the first index
+	stride uint64 // scale, times any constant that the index was multiplied by
 	varies bool
 }
 
@@ -30,6 +31,7 @@ func (c *compiler) addressTerms(s *step, indices []ir.Value) {
 		if next.scale = m.AllocSize(t); i > 0 && m.Kind(whole) == ir.KindVector {
 			next.scale = m.StoreSize(t)
 		}
+		next.stride = next.scale * factorOf(c.f, index)
 		n, small := smallIndex(m, index)
 		last := len(s.terms) - 1
 		switch {
@@ -45,6 +47,21 @@ func (c *compiler) addressTerms(s *step, indices []ir.Value) {
 			s.terms = append(s.terms, next)
 		}
 	}
+}
+
+// factorOf returns the constant by which a byte index has been scaled, or 1.
+func factorOf(f *ir.Function, index ir.Value) uint64 {
+	if op := f.Op(index); op == ir.OpSExt || op == ir.OpZExt {
+		index = f.Operand(index, 0)
+	}
+	if op := f.Op(index); op == ir.OpMul || op == ir.OpShl {
+		if n, ok := f.Module.IntOf(f.Operand(index, 1)); ok && n > 0 && op == ir.OpMul {
+			return uint64(n)
+		} else if ok && n > 0 && n < 32 {
+			return 1 << n
+		}
+	}
+	return 1
 }
 
 // address computes one element of a getelementptr, whose width is that of its offsets.
@@ -116,7 +133,7 @@ func (vm *Machine) watch(t *term, p *Lane, index, offset, offsetMask uint64) {
 		vm.outcome.LeftMember = vm.outcome.LeftMember || index >= t.length
 	} else if o := vm.liveObject(p.Object); o != nil && o.t != ir.NoType && offset != 0 {
 		at := (p.Bits - o.Address) & offsetMask
-		start, size := vm.memberAt(o, at, t.scale)
+		start, size := vm.memberAt(o, at, t.stride)
 		vm.outcome.LeftMember = vm.outcome.LeftMember || (at+offset-start)&offsetMask >= size
 	}
 }
