@@ -71,6 +71,10 @@ func findIntrinsic(name string) builtin {
 		return func(vm *Machine, c *Call) { vm.give(c, int64(len(vm.stack))) }
 	case "stackrestore":
 		return restoreStack
+	case "vector.extract":
+		return extractVector
+	case "vector.insert":
+		return insertVector
 	case "masked.load", "masked.gather", "masked.store", "masked.scatter":
 		return maskedAccess
 	}
