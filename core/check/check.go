@@ -106,6 +106,8 @@ func (c *checker) obstacle(g, other *ir.Global) string {
 		return "the sides differ in byte order or pointer size"
 	case g.Linkage.IsLocal() && g.CallConv != other.CallConv:
 		return "it was fitted to its callers"
+	case needsWiderVectors(g.Body):
+		return "its vscale_range leaves out 1, which the interpreter takes"
 	}
 	types, others := signature(c.before.m, g), signature(c.after.m, other)
 	if len(types) != len(others) {
@@ -120,6 +122,18 @@ func (c *checker) obstacle(g, other *ir.Global) string {
 		}
 	}
 	return ""
+}
+
+func needsWiderVectors(f *ir.Function) bool {
+	bounds, _ := f.Module.FindAttr(f.Module.AttrsAt(f.Global.Attrs, ir.FnSlot), ir.AttrVScaleRange)
+	if least, _ := (ir.Attr{Value: bounds}).Halves(); least > 1 {
+		for v := ir.Value(1); int(v) < f.NumValues(); v++ {
+			if f.Op(v) != ir.OpNone && f.Module.IsScalable(f.TypeOf(v)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // signature lists the type of a function's result, then those of its parameters.
