@@ -43,6 +43,13 @@ func TestRewrites(t *testing.T) {
 	)
 	for _, test := range []struct{ name, passes, body, want, not string }{
 		{"a copy is split by element", "scalarrepl", copied, "load i32, ptr %p, align 1", "memcpy"},
+		{"a piece may be less aligned", "scalarrepl", `%a = alloca <{ float, <2 x i32> }>, align 16
+			%q = getelementptr i8, ptr %a, i64 8
+			call void @llvm.memcpy.p0.p0.i64(ptr align 8 %q, ptr %p, i64 4, i1 false)`, "(ptr align 4 ", "align 8"},
+		{"also behind a select", "scalarrepl", `%a = alloca { i32, [40 x i16] }, align 16
+			%q = getelementptr i8, ptr %a, i64 16
+			%s = select i1 %c, ptr %q, ptr %p
+			store i16 1, ptr %s, align 16`, "ptr %s, align 4", "align 16"},
 		{"but not past max-bytes", "scalarrepl<max-bytes=15>", copied, "memcpy", "load"},
 		{"nor past max-elements", "scalarrepl<max-elements=3>", copied, "memcpy", "load"},
 		{"a constant serves any index", "scalarrepl", "%a = alloca [4 x i32]\n" + fromTable +

@@ -167,6 +167,30 @@ func (r *replacer) repoint(a *access, p *piece) {
 	}
 	r.promoter.Debug.RedirectAssigns(r.f.User(a.use), old, r.moved.Get(old))
 	r.f.SetUse(a.use, r.moved.Get(old))
+	r.limitAlign(a.use, r.f.Instr(p.alloca).Align.AtOffset(uint64(a.offset-p.offset)))
+}
+
+// limitAlign keeps the accesses through a use from claiming more than an alignment. A place can be
+// better aligned in the whole than in its piece: byte 16 of an alloca, in a piece that starts at byte 8.
+func (r *replacer) limitAlign(use ir.Use, align ir.Align) {
+	f, user := r.f, r.f.User(use)
+	switch f.Op(user) {
+	case ir.OpLoad, ir.OpStore:
+		f.Instr(user).Align = min(f.Instr(user).Align, align)
+	case ir.OpCall:
+		if i := f.OperandIndex(use); f.ParamAlign(user, i) > align {
+			f.SetParamAlign(user, i, align)
+		}
+	default:
+		r.widestThrough(user) // lists the phis and selects
+		for _, choice := range r.choices {
+			for u := range f.Uses(choice) {
+				if r.plainAccess(u) != ir.NoType {
+					r.limitAlign(u, align)
+				}
+			}
+		}
+	}
 }
 
 // finish erases an access that has been rewritten. The users of a load get the result, which is new or constant.
