@@ -29,6 +29,7 @@ type section struct {
 var sections = []section{
 	{"native", printNative},
 	{"passes", printPasses},
+	{"interpreter", printInterpreter},
 	{"node", func() error { return printWasm("node", "Node") }},
 	{"chromium", func() error { return printWasm("chromium", "Chromium") }},
 	{"typing", printTyping},

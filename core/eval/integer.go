@@ -83,7 +83,7 @@ func WideBinary(op ir.Op, width uint32, x, y *big.Int) *big.Int {
 	}
 	if op == ir.OpSDiv || op == ir.OpSRem {
 		x, y = Signed(x, width), Signed(y, width)
-		if x.TrailingZeroBits() == uint(width-1) && y.IsInt64() && y.Int64() == -1 {
+		if x.Sign() < 0 && x.TrailingZeroBits() == uint(width-1) && y.IsInt64() && y.Int64() == -1 {
 			return nil
 		}
 	}

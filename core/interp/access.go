@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"splinter/core/diag"
 	"splinter/core/ir"
 )
 
@@ -53,8 +54,6 @@ func (vm *Machine) reach(p *Lane, addressMask, size uint64, align ir.Align, use 
 	switch {
 	case at > o.Size || size > o.Size-at:
 		halt(Undefined, "out-of-bounds %v of %d bytes at offset %d of %s, which has %d", use, size, signedOffset(at, addressMask), vm.describe(o), o.Size)
-	case p.Bits&(align.Bytes()-1) != 0 && !vm.options.IgnoreAlignment:
-		halt(Undefined, "%v at offset %d of %s, which is not aligned to %d bytes", use, at, vm.describe(o), align.Bytes())
 	case o.dormant && use == writing:
 		halt(Undefined, "write to a stack object outside its lifetime")
 	case o.dormant:
@@ -62,7 +61,19 @@ func (vm *Machine) reach(p *Lane, addressMask, size uint64, align ir.Align, use 
 	case use == writing && o.writable < size:
 		halt(Undefined, "write to the constant %s", vm.describe(o))
 	}
+	if p.Bits&(align.Bytes()-1) != 0 {
+		vm.misaligned(align.Bytes())
+	}
 	return o, at
+}
+
+func (vm *Machine) misaligned(align uint64) {
+	if !vm.options.IgnoreAlignment {
+		halt(Undefined, "access at an address that is not aligned to %d bytes", align)
+	}
+	if vm.outcome.Misaligned == diag.NoPos {
+		vm.outcome.Misaligned = vm.frames[len(vm.frames)-1].pos()
+	}
 }
 
 func signedOffset(at, addressMask uint64) int64 {

@@ -128,6 +128,8 @@ type Outcome struct {
 	Pos   diag.Pos // of the instruction that ended the run
 	Stack []Frame  // innermost first
 
+	// Misaligned is the first access that IgnoreAlignment let pass, if any.
+	Misaligned diag.Pos
 	// LeftMember says that a variable getelementptr index left the array that it indexes.
 	LeftMember bool
 	// Chose says that the run rests on a choice that the language leaves open and that another module may make

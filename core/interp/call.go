@@ -78,7 +78,7 @@ func (vm *Machine) makeCall(f *frame, s *step) bool {
 	callee := vm.enter(fn)
 	for i, param := range fn.params {
 		arg, lanes := &s.args[i], param.in(callee.regs)
-		copy(lanes, arg.in(regs))
+		copyLanes(lanes, arg.in(regs))
 		vm.keep(arg.promise, lanes, arg.t, "an argument")
 	}
 	if signature.Variadic {
@@ -154,7 +154,7 @@ func (vm *Machine) finish(f *frame, s *step) {
 	}
 	caller := &vm.frames[len(vm.frames)-1]
 	call := &caller.fn.code[caller.pc]
-	copy(call.result.in(caller.regs), vm.moved)
+	copyLanes(call.result.in(caller.regs), vm.moved)
 	caller.pc = vm.afterCall(caller, call)
 }
 
@@ -177,6 +177,9 @@ func (vm *Machine) callOut(f *frame, s *step, fn *function) {
 	for i, arg := range s.args {
 		vm.callArgs = append(vm.callArgs, arg.in(f.regs)...)
 		lanes := vm.callArgs[len(vm.callArgs)-int(arg.count):]
+		if p := arg.promise; p != nil && fn.global != nil && p.align > 1 && fn.global.Intrinsic >= ir.Memcpy && fn.global.Intrinsic <= ir.MemsetInline {
+			vm.alignedTransfer(&lanes[0], p.align, &f.regs[s.args[2].at])
+		}
 		if vm.keep(arg.promise, lanes, arg.t, "an argument"); i < len(fn.params) && fn.params[i].t == arg.t {
 			vm.keep(fn.params[i].promise, lanes, arg.t, "an argument")
 		}
@@ -200,6 +203,13 @@ func (vm *Machine) callOut(f *frame, s *step, fn *function) {
 		halt(Exited, "%s does not return", fn.name)
 	}
 	vm.keep(fn.result, c.Result.Lanes, c.Result.Type, "the result")
+}
+
+// alignedTransfer names the cause that would otherwise show only as a pointer of poison.
+func (vm *Machine) alignedTransfer(p *Lane, align uint64, length *Lane) {
+	if p.isDefined() && p.Bits&(align-1) != 0 && length.Bits != 0 {
+		vm.misaligned(align)
+	}
 }
 
 // current returns the step that is being run.

@@ -13,3 +13,12 @@ func (vm *Machine) ClearCoverage(g *ir.Global) {
 		clear(fn.covered)
 	}
 }
+
+// Locate gives a pointer that has lost its origin the object at its address, as an access through it would.
+func (vm *Machine) Locate(t ir.Type, pointer *Lane) {
+	if pointer.Object == 0 && pointer.isDefined() {
+		if o := vm.objectAt(pointer.Bits, mask(min(64, vm.widthOf(t)))); o != nil {
+			pointer.Object = o.ID
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"splinter/core/ir"
@@ -12,14 +13,14 @@ const (
 	slotMask = 1<<slotBits - 1
 )
 
-// Where each kind of object starts. The regions are apart so that one does not shift another.
+// Where each kind of object starts. The regions are apart so that one does not shift another, also for 16-bit pointers.
 const (
-	blockBase    = 0x0123_0000
-	functionBase = 0x0234_0000
-	variableBase = 0x0456_0000
-	bufferBase   = 0x2345_0000
-	stackBase    = 0x3456_0000
-	heapBase     = 0x5678_0000
+	blockBase    = 0x0123_0100
+	functionBase = 0x0234_0400
+	variableBase = 0x0456_1000
+	bufferBase   = 0x2345_4000
+	stackBase    = 0x3456_8000
+	heapBase     = 0x5678_c000
 
 	objectAlign    = 16
 	objectOverhead = 128 // bytes charged for an object besides its contents
@@ -178,7 +179,12 @@ func (o *Object) wake() {
 	}
 	o.bits, o.marks, o.targets = o.bits[:n], o.marks[:n], o.targets[:0]
 	o.dormant, o.readable, o.writable = false, o.Size, o.Size
-	o.fill(0, o.Size, 0, 0xff)
+	if o.Size > wordBytes {
+		o.fill(0, o.Size, 0, 0xff)
+		return
+	}
+	binary.LittleEndian.PutUint64(o.bits, 0)
+	binary.LittleEndian.PutUint64(o.marks, ^uint64(0))
 }
 
 // fillGlobal gives a variable its initial value, on its first use since the reset.

@@ -62,7 +62,7 @@ func (vm *Machine) loadPromise(attached ir.Attachments) *promise {
 
 // keep turns the lanes that break a promise into poison, and stops the run if they must be defined.
 func (vm *Machine) keep(p *promise, lanes []Lane, t ir.Type, what string) {
-	if p == nil {
+	if p == nil || p.plain && len(lanes) == 1 && lanes[0].isDefined() {
 		return
 	}
 	for i := range lanes {

@@ -155,3 +155,12 @@ func boolLane(value bool) Lane {
 	}
 	return Lane{}
 }
+
+// copyLanes is faster than copy for the usual single lane.
+func copyLanes(to, from []Lane) {
+	if len(from) == 1 {
+		to[0] = from[0]
+	} else {
+		copy(to, from)
+	}
+}

@@ -57,7 +57,8 @@ func (p *parser) word() string {
 func (p *parser) value(t ir.Type) []Lane {
 	m := p.vm.Module
 	out := make([]Lane, len(p.vm.shapeOf(t).lanes))
-	if name := m.TypeString(t); p.word() == name { // as in LLVM's own text
+	// A value may follow its type, as in LLVM's own text; but ptr [...] is a buffer of pointers.
+	if name := m.TypeString(t); p.word() == name && !strings.HasPrefix(strings.TrimSpace(p.rest[len(name):]), "[") {
 		p.eat(name)
 	}
 	switch {
@@ -187,7 +188,8 @@ func (p *parser) bytes() *Object {
 
 func (p *parser) array() *Object {
 	m, t := p.vm.Module, ir.Half
-	for ; t <= ir.Ptr && m.TypeString(t) != p.word(); t++ {
+	for t <= ir.Ptr && m.TypeString(t) != p.word() {
+		t++
 	}
 	if t > ir.Ptr {
 		p.fail(`a pointer: null, @global, "text", zeros(64) or i32 [1, 2]`)

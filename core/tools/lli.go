@@ -19,10 +19,11 @@ import (
 
 // lliCall is one call of lli.
 type lliCall struct {
-	request engine.Request
-	options interp.Options
-	entry   string
-	args    []string // the file, then what the program is given
+	request         engine.Request
+	options         interp.Options
+	strictAlignment bool
+	entry           string
+	args            []string // the file, then what the program is given
 }
 
 func (c *lliCall) flags() *flag.FlagSet {
@@ -34,7 +35,7 @@ func (c *lliCall) flags() *flag.FlagSet {
 	flags.Int64Var(&c.options.MaxSteps, "max-steps", interp.DefaultSteps, "stop after this `number` of instructions")
 	flags.IntVar(&c.options.MaxDepth, "max-depth", interp.DefaultDepth, "stop at this `number` of nested calls")
 	flags.Int64Var(&c.options.MaxMemory, "max-memory", interp.DefaultMemory, "stop at this `number` of bytes in use")
-	flags.BoolVar(&c.options.IgnoreAlignment, "ignore-alignment", false, "let an access be less aligned than it says")
+	flags.BoolVar(&c.strictAlignment, "strict-alignment", false, "stop at a misaligned access, rather than warn of it")
 	for _, name := range []string{"force-interpreter", "O0", "O1", "O2", "O3"} {
 		flags.Bool(name, false, "accepted and not used")
 	}
@@ -94,6 +95,7 @@ func (c *lliCall) run(p *lit.Process, m *ir.Module, read *engine.Result) (status
 	out, mayGoOn := bufio.NewWriter(p.Out), c.options.Yield
 	c.options.Output, c.options.ErrorOutput = out, flushingWriter{out, p.Err}
 	c.options.Yield = func() bool { return out.Flush() == nil && (mayGoOn == nil || mayGoOn()) }
+	c.options.IgnoreAlignment = !c.strictAlignment
 	vm, args := interp.New(m, c.options), c.args[1:]
 	if g, err := findFunction(m, c.entry); err == nil && c.entry == "main" {
 		args = mainArguments(len(m.Type(g.ValueType).Members), c.args)
@@ -103,6 +105,9 @@ func (c *lliCall) run(p *lit.Process, m *ir.Module, read *engine.Result) (status
 		return 1, err
 	}
 	outcome := vm.RunProgram(g, values)
+	if outcome.Misaligned != diag.NoPos {
+		c.say(p, diag.Warning, read.SourcePos(outcome.Misaligned), "undefined behaviour: this access was less aligned than it says; -strict-alignment stops there")
+	}
 	if outcome.Status == interp.Returned && c.entry != "main" {
 		fmt.Fprintln(out, typedValue(vm, outcome.Result))
 		for i, buffer := range buffersOf(vm, values) {
@@ -144,9 +149,7 @@ func (c *lliCall) exitStatus(p *lit.Process, vm *interp.Machine, read *engine.Re
 	default:
 		return int(lanes[0].Bits & 0xff), nil
 	}
-	stop := []diag.Diagnostic{*diag.Errorf(read.SourcePos(outcome.Pos), "%s: %s", stopTitles[outcome.Status], outcome.Cause)}
-	diag.Locate(c.request.Source, stop)
-	report(p, "lli", &c.request, stop)
+	c.say(p, diag.Error, read.SourcePos(outcome.Pos), stopTitles[outcome.Status]+": "+outcome.Cause)
 	stack := stackOf(vm.Module, c.request.Source, read, outcome.Stack)
 	for _, entry := range stack {
 		fmt.Fprintf(p.Err, "  in @%s, at %s:%d:%d\n", entry.Function, c.request.FileName, entry.Line, entry.Column)
@@ -155,4 +158,10 @@ func (c *lliCall) exitStatus(p *lit.Process, vm *interp.Machine, read *engine.Re
 		fmt.Fprintf(p.Err, "  and %d more calls\n", more)
 	}
 	return max(1, outcome.ExitCode), nil
+}
+
+func (c *lliCall) say(p *lit.Process, severity diag.Severity, pos diag.Pos, message string) {
+	list := []diag.Diagnostic{{Severity: severity, Pos: pos, Message: message}}
+	diag.Locate(c.request.Source, list)
+	report(p, "lli", &c.request, list)
 }

@@ -138,4 +138,5 @@ func TestRandomPrograms(t *testing.T) {
 		requireShare(t, tool(t, "random-programs", "passes", passes, strconv.Itoa(1+10*i), "10"), 100)
 	}
 	requireShare(t, tool(t, "random-programs", "hexagon", "1", "6"), 100)
+	requireShare(t, tool(t, "random-programs", "lli", "1", "6"), 100)
 }
