@@ -78,6 +78,11 @@ func (c site) access(argument int) ir.Access {
 
 // outside stands in for a function that the module does not define.
 func (s *side) outside(call *interp.Call) bool {
+	for _, arg := range call.Args {
+		if s.m.Kind(arg.Type) == ir.KindPointer {
+			s.vm.Locate(arg.Type, &arg.Lanes[0])
+		}
+	}
 	var c site
 	c.f, c.at = s.vm.Site()
 	e := event{name: call.Name, seen: s.callSnapshot(c, call.Args), salt: uint64(len(s.events))}
