@@ -3,7 +3,6 @@ package interp
 import (
 	"bytes"
 	"math"
-	"strconv"
 	"strings"
 
 	"splinter/core/eval"
@@ -44,7 +43,9 @@ func libraryFunctions() []libraryFunction {
 			pointInto(c, bytes.Index(vm.stringOf(c.Args[0], noLimit), vm.stringOf(c.Args[1], noLimit)))
 		}},
 		{"memchr", "ppii", findByte},
-		{"atoi atol atoll", "ip", readInteger},
+		{"atoi atol atoll", "ip", func(vm *Machine, c *Call) { vm.readInteger(c, 10, true) }},
+		{"strtol strtoll", "ippi", func(vm *Machine, c *Call) { vm.readInteger(c, c.number(2), true) }},
+		{"strtoul strtoull", "ippi", func(vm *Machine, c *Call) { vm.readInteger(c, c.number(2), false) }},
 		{"abs labs llabs", "ii", func(vm *Machine, c *Call) { n := vm.signed(c, 0); vm.give(c, max(n, -n)) }},
 		{"exit", "vi", func(vm *Machine, c *Call) {
 			vm.outcome.ExitCode = int(vm.signed(c, 0))
@@ -163,108 +164,4 @@ func reallocate(vm *Machine, c *Call) {
 		o.copyFrom(0, old, 0, min(o.Size, old.Size))
 		vm.release(old)
 	}
-}
-
-// byteOf reads a byte that a library function depends on.
-func (vm *Machine) byteOf(o *Object, at uint64) byte {
-	if at >= o.Size {
-		halt(Undefined, "a library function reads past the end of %s", vm.describe(o))
-	}
-	if vm.fuel--; o.marks[at] != 0 || o.dormant {
-		halt(Undefined, "a library function depends on byte %d of %s, which is undef or poison", at, vm.describe(o))
-	}
-	return o.bits[at]
-}
-
-// stringOf returns the bytes before the terminator, in place.
-func (vm *Machine) stringOf(arg Value, limit uint64) []byte {
-	if limit == 0 {
-		return nil
-	}
-	o, start := vm.bytesOf(arg, 1, reading)
-	end := start
-	for end-start < limit && vm.byteOf(o, end) != 0 {
-		end++
-	}
-	return o.bits[start:end:end]
-}
-
-// putString writes text and a terminator some bytes after a pointer.
-func (vm *Machine) putString(arg Value, skip int, text []byte) {
-	size := uint64(len(text))
-	o, at := vm.bytesOf(arg, uint64(skip)+size+1, writing)
-	at += uint64(skip)
-	copy(o.bits[at:], text)
-	clear(o.marks[at : at+size])
-	o.setTarget(at, size, 0)
-	o.fill(at+size, 1, 0, 0)
-}
-
-func (vm *Machine) compareBytes(c *Call, limit uint64, terminated bool) {
-	if limit == 0 {
-		return
-	}
-	a, i := vm.bytesOf(c.Args[0], 1, reading)
-	b, j := vm.bytesOf(c.Args[1], 1, reading)
-	for n := range limit {
-		if x, y := vm.byteOf(a, i+n), vm.byteOf(b, j+n); x != y || terminated && x == 0 {
-			vm.give(c, int64(x)-int64(y))
-			return
-		}
-	}
-}
-
-func (vm *Machine) copyString(c *Call, skip int, limit uint64) {
-	vm.putString(c.Args[0], skip, vm.stringOf(c.Args[1], limit))
-	passOn(vm, c)
-}
-
-func copyPadded(vm *Machine, c *Call) {
-	if passOn(vm, c); c.number(2) > 0 {
-		vm.text = append(vm.text[:0], vm.stringOf(c.Args[1], c.number(2))...)
-		o, at := vm.bytesOf(c.Args[0], c.number(2), writing)
-		o.fill(at, c.number(2), 0, 0)
-		copy(o.bits[at:], vm.text)
-	}
-}
-
-func duplicate(vm *Machine, c *Call) {
-	text := vm.stringOf(c.Args[0], noLimit)
-	vm.allocateHeap(c, uint64(len(text))+1, 1)
-	vm.putString(c.Result, 0, text)
-}
-
-// pointInto returns the first argument plus an offset, or null if that is negative.
-func pointInto(c *Call, offset int) {
-	if offset >= 0 {
-		c.Result.Lanes[0] = c.Args[0].Lanes[0]
-		c.Result.Lanes[0].Bits += uint64(offset)
-	}
-}
-
-func (vm *Machine) findCharacter(c *Call, find func([]byte, byte) int) {
-	if text, wanted := vm.stringOf(c.Args[0], noLimit), byte(c.number(1)); wanted == 0 {
-		pointInto(c, len(text))
-	} else {
-		pointInto(c, find(text, wanted))
-	}
-}
-
-func findByte(vm *Machine, c *Call) {
-	for n := range c.number(2) {
-		if o, at := vm.bytesOf(c.Args[0], 1, reading); vm.byteOf(o, at+n) == byte(c.number(1)) {
-			pointInto(c, int(n))
-			return
-		}
-	}
-}
-
-func readInteger(vm *Machine, c *Call) {
-	text := strings.TrimLeft(string(vm.stringOf(c.Args[0], noLimit)), " \t\n\v\f\r")
-	rest := text
-	if strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, "+") {
-		rest = rest[1:]
-	}
-	n, _ := strconv.ParseInt(strings.TrimSuffix(text, strings.TrimLeft(rest, "0123456789")), 10, 64) // without digits it is zero
-	vm.give(c, n)
 }

@@ -39,6 +39,9 @@ int main(int argc, char **argv) {
   text = strcat(strcpy(realloc(text, 32), "hello"), ", world");
   printf("%d %s ", snprintf(small, sizeof small, "%s", text), small);
   printf("%zu %s %s %s %d %d\n", strlen(text), strchr(text, 'o'), strrchr(text, 'o'), strstr(text, "wor"), strncmp(text, "help", 3), atoi(" -12x"));
+  char *end;
+  long number = strtol(strcpy(small, "0X1fg"), &end, 0);
+  printf("%ld %s %lu %ld\n", number, end, strtoul("-017", 0, 0), strtol("99999999999999999999", 0, 10));
   memmove(text + 1, text, 4);
   fwrite(text, 1, 6, stdout), putchar('\n'), free(text);
 
