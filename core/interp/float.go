@@ -43,7 +43,7 @@ func breaksFloatFlags(flags ir.Flags, t ir.Type, lanes ...Lane) bool {
 func floatLane(op ir.Op, flags ir.Flags, t ir.Type, a, b *Lane) Lane {
 	result := encode(t, eval.FloatBinary(op, decode(t, *a), decode(t, *b)))
 	switch {
-	case a.Poison || b.Poison:
+	case a.Poison || b.Poison, flags&(ir.FlagNNaN|ir.FlagNInf) != 0 && max(a.Undef, b.Undef) == mask(floatWidths[t]):
 		return poison
 	case a.Undef|b.Undef != 0:
 		return Lane{Undef: mask(floatWidths[t])}

@@ -22,7 +22,11 @@ func failDivision(op ir.Op, byZero bool) {
 
 func binaryLane(op ir.Op, flags ir.Flags, width uint32, a, b *Lane) Lane {
 	if !a.isDefined() || !b.isDefined() {
-		return flawedBinary(op, width, a, b)
+		result := flawedBinary(op, width, a, b)
+		if flags != 0 && !result.Poison && mayBreakFlags(op, flags, width, a, b) {
+			return poison
+		}
+		return result
 	}
 	result, defined := eval.WordBinary(op, width, a.Bits, b.Bits)
 	if !defined && isDivision(op) {
@@ -32,6 +36,18 @@ func binaryLane(op ir.Op, flags ir.Flags, width uint32, a, b *Lane) Lane {
 		return poison
 	}
 	return Lane{Bits: result}
+}
+
+// mayBreakFlags tries some values of the undef bits against flags such as nsw and exact.
+func mayBreakFlags(op ir.Op, flags ir.Flags, width uint32, a, b *Lane) bool {
+	top := uint64(1) << (width - 1)
+	for _, choice := range [...]uint64{0, ^uint64(0), top, top - 1} {
+		x, y := a.Bits|a.Undef&choice, b.Bits|b.Undef&choice
+		if result, defined := eval.WordBinary(op, width, x, y); defined && !eval.WordKeeps(op, flags, width, x, y, result) {
+			return true
+		}
+	}
+	return false
 }
 
 // flawedBinary marks as undef each bit of the result that may depend on an undef bit.

@@ -34,6 +34,23 @@ func TestCProgram(t *testing.T) {
 	}
 }
 
+func TestVariadicCallsOfEachTarget(t *testing.T) {
+	const program = `struct big { int a[5]; };
+int sum(int n, ...) {
+  __builtin_va_list l;
+  __builtin_va_start(l, n);
+  n += __builtin_va_arg(l, int), n += __builtin_va_arg(l, double), n += __builtin_va_arg(l, long long);
+  return n + __builtin_va_arg(l, struct big).a[4];
+}
+int main(void) { return sum(1, 2, 4.0, 8LL, (struct big){{0, 0, 0, 0, 16}}); }`
+	for _, triple := range strings.Fields("hexagon-unknown-elf i686-linux aarch64-linux arm64-apple-macos armv7-linux riscv64 wasm32 x86_64-linux x86_64-windows-msvc") {
+		source := judge.Output(t, program, "clang-22", "--target="+triple, "-w", "-S", "-emit-llvm", "-o", "-", "-xc", "-")
+		if _, complaints, status := lli(source); status != 31 {
+			t.Errorf("%s: status %d: %s", triple, status, complaints)
+		}
+	}
+}
+
 func TestRandomArithmetic(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	ops := strings.Fields("add sub mul udiv sdiv urem srem shl lshr ashr and or xor @smin @umax @sadd.sat @usub.sat")

@@ -54,7 +54,8 @@ func (vm *Machine) loadPromise(attached ir.Attachments) *promise {
 		return list
 	}
 	p := promise{noUndef: m.Attached(attached, ir.MDNoUndef) != 0, nonNull: m.Attached(attached, ir.MDNonNull) != 0, ranges: numbers(ir.MDRange)}
-	if p.align = append(numbers(ir.MDAlign), 0)[0]; !p.noUndef && !p.nonNull && p.align == 0 && p.ranges == nil {
+	p.dereferenceable = append(numbers(ir.MDDereferenceable), 0)[0]
+	if p.align = append(numbers(ir.MDAlign), 0)[0]; !p.noUndef && !p.nonNull && p.align|p.dereferenceable == 0 && p.ranges == nil {
 		return nil
 	}
 	return &p

@@ -15,6 +15,7 @@ type listLayout struct {
 	spent    [2]uint64 // their values
 	size     uint64
 	maxAlign uint64
+	indirect bool // a byval argument is passed as its address
 }
 
 func (vm *Machine) listLayout() listLayout {
@@ -23,15 +24,19 @@ func (vm *Machine) listLayout() listLayout {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(triple, word) })
 	}
 	switch arch, _, _ := strings.Cut(triple, "-"); {
+	case triple != "" && vm.bigEndian:
+		halt(Unsupported, "the va_list of %s is not known", triple)
+	case has("wasm"):
+		return listLayout{maxAlign: 16, indirect: true}
 	case arch == "x86_64" && has("windows"):
 		return listLayout{maxAlign: 8}
 	case arch == "x86_64":
 		return listLayout{area: 8, spent: [2]uint64{48, 176}, size: 24, maxAlign: 64}
-	case arch == "aarch64" && !has("apple", "windows"):
+	case (arch == "aarch64" || arch == "arm64") && !has("apple", "windows"):
 		return listLayout{counters: 24, size: 32, maxAlign: 16}
 	case has("i386", "i686"):
 		return listLayout{maxAlign: 4}
-	case triple != "" && !has("arm", "aarch64", "riscv", "wasm", "hexagon") || has("hexagon") && has("musl"):
+	case triple != "" && !has("arm", "aarch64", "riscv", "hexagon") || has("hexagon") && has("musl"):
 		halt(Unsupported, "the va_list of %s is not known", triple)
 	}
 	return listLayout{maxAlign: 16}
@@ -47,7 +52,7 @@ func (vm *Machine) variadicSlot(at uint64, t ir.Type) (start, end uint64) {
 
 func (vm *Machine) packVariadic(args []operand, regs []Lane) *Object {
 	typeOf := func(arg operand) ir.Type {
-		if arg.promise != nil && arg.promise.byValue != ir.NoType {
+		if arg.promise != nil && arg.promise.byValue != ir.NoType && !vm.listLayout().indirect {
 			return arg.promise.byValue
 		}
 		return arg.t
