@@ -66,7 +66,7 @@ func (s *side) pointerArgument(t ir.Type, argument int, d *dice, p promises) int
 	ifSet, _ := p.find(ir.AttrDereferenceableOrNull)
 	statedAlign, _ := p.find(ir.AttrAlign)
 	mayBeNull := max(stated, promised) == 0 && !isCopy && !p.has(ir.AttrNonNull)
-	shares := t == ir.Ptr && !isCopy && !p.has(ir.AttrNoAlias, ir.AttrSRet, ir.AttrReadOnly, ir.AttrWriteOnly, ir.AttrReadNone, ir.AttrDeadOnReturn)
+	shares := t == ir.Ptr && !s.facts.apart && !isCopy && !p.has(ir.AttrNoAlias, ir.AttrSRet, ir.AttrReadOnly, ir.AttrWriteOnly, ir.AttrReadNone, ir.AttrDeadOnReturn)
 	stated = max(stated, promised, ifSet)
 	lead, size, align := uint64(-s.facts.low), max(stated, uint64(s.facts.high), minBuffer), max(s.facts.align, statedAlign, usualAlign)
 	kind, isEdge := d.edge()

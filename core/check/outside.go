@@ -57,7 +57,8 @@ func (c site) effects() ir.MemoryEffects {
 }
 
 func (c site) isQuery() bool {
-	return c.effects()&ir.Everywhere(ir.Writes) == 0 && !c.slot(ir.FnSlot).has(ir.AttrNoReturn)
+	p := c.slot(ir.FnSlot)
+	return (c.effects()&ir.Everywhere(ir.Writes) == 0 || p.has(ir.AttrSpeculatable)) && !p.has(ir.AttrNoReturn)
 }
 
 // access is what the callee may do behind a pointer argument.
@@ -95,12 +96,23 @@ func (s *side) outside(call *interp.Call) bool {
 	case c.slot(ir.FnSlot).has(ir.AttrNoReturn) || len(s.events) >= maxEvents:
 		s.events, s.halted = append(s.events, e), true
 		return false
+	case c.effects()&ir.Everywhere(ir.Reads) == 0 && s.repeatsLast(&e):
+		e.salt--
 	default:
 		s.scribble(c, call.Args, &e)
 		s.events = append(s.events, e)
 	}
 	s.answer(c, call, e.salt)
 	return true
+}
+
+// repeatsLast reports whether a call is the last one over again. If it reads no memory, a compiler may drop it.
+func (s *side) repeatsLast(e *event) bool {
+	if len(s.events) == 0 {
+		return false
+	}
+	last := &s.events[len(s.events)-1]
+	return last.name == e.name && slices.EqualFunc(last.seen.values, e.seen.values, func(a, b seenValue) bool { return slices.Equal(a.Lanes, b.Lanes) })
 }
 
 // query handles a function without effects, whose calls a compiler may merge, move or drop. They
@@ -178,6 +190,8 @@ func (s *side) answer(c site, call *interp.Call, salt uint64) {
 		}
 	}
 	d, p := newDice(s.scenario.world(), forCall+2*salt+1), c.slot(ir.ResultSlot)
+	in := c.f.Instr(c.at)
+	p.ranges, p.finite = s.m.Attached(in.Attach, ir.MDRange), in.Flags&(ir.FlagNNaN|ir.FlagNInf) != 0
 	s.fill(call.Result, &d, p, func(t ir.Type) interp.Lane {
 		if salt >= maxEvents {
 			// A fresh buffer would put the sides out of step if one of them lacks this call.

@@ -28,6 +28,9 @@ type survey struct {
 	// pointerAt and numberAt hold the offsets at which pointers, and other things, are loaded.
 	pointerAt, numberAt map[int64]bool
 	looseFloats         bool
+	// apart says that metadata rules out some aliasing, and invariant that a call rules out some writes.
+	// The interpreter enforces neither.
+	apart, invariant bool
 	// needsPool says that pointers come from memory, or from functions without effects.
 	needsPool bool
 }
@@ -85,6 +88,9 @@ func (v *surveyor) instruction(f *ir.Function, at ir.Value) {
 		v.constant(operand)
 	}
 	v.looseFloats = v.looseFloats || in.Flags&looseFlags != 0
+	for _, kind := range [...]ir.MDKind{ir.MDTBAA, ir.MDNoAlias, ir.MDInvariantLoad} {
+		v.apart = v.apart || in.Attach != 0 && m.Attached(in.Attach, kind) != 0
+	}
 	switch in.Op {
 	case ir.OpAlloca:
 		v.offsets[at] = inFrame
@@ -115,11 +121,11 @@ func (v *surveyor) call(f *ir.Function, at ir.Value, operands []ir.Value) {
 		if kind.IsTransfer() {
 			v.access(operands[1], length, f.ParamAlign(at, 1))
 		}
-	case f.Module.Kind(f.TypeOf(at)) == ir.KindPointer:
-		v.needsPool = v.needsPool || site{f, at}.isQuery()
 	case kind == ir.OtherIntrinsic:
-		v.looseFloats = v.looseFloats || intrinsic.BaseName(f.Module.Str(f.CalledFunction(at).Name)) == "llvm.fmuladd"
+		name := intrinsic.BaseName(f.Module.Str(f.CalledFunction(at).Name))
+		v.looseFloats, v.invariant = v.looseFloats || name == "llvm.fmuladd", v.invariant || name == "llvm.invariant.start"
 	}
+	v.needsPool = v.needsPool || f.Module.Kind(f.TypeOf(at)) == ir.KindPointer && site{f, at}.isQuery()
 }
 
 func (v *surveyor) access(pointer ir.Value, size uint64, align ir.Align) {

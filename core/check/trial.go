@@ -119,6 +119,8 @@ func (t *trial) run(s scenario) (standing, difference) {
 		return agrees, d
 	case before.outcome.Chose || after.outcome.Chose:
 		return void, difference{before: "what it does rests on a frozen value or on an address"}
+	case t.facts.invariant:
+		return void, difference{before: "it may write to memory that llvm.invariant.start has frozen"}
 	}
 	return disagrees, d
 }

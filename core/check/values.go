@@ -11,6 +11,9 @@ import (
 type promises struct {
 	m    *ir.Module
 	sets [2]ir.AttrSet
+	// A call may also have !range metadata, and flags that rule out NaN and infinity.
+	ranges ir.MD
+	finite bool
 }
 
 func (p promises) find(kind ir.AttrKind) (uint64, bool) {
@@ -42,6 +45,10 @@ func (p promises) pointee(kinds ...ir.AttrKind) (size uint64, ok bool) {
 // inRange moves an integer into the range attribute, if there is one.
 func (p promises) inRange(bits, mask uint64) uint64 {
 	bounds, ok := p.find(ir.AttrRange)
+	if p.ranges != 0 {
+		pairs := p.m.NodeOperands(p.ranges)
+		bounds, ok = ir.Pair(pairs[0].Const(), pairs[1].Const()), true
+	}
 	if !ok {
 		return bits
 	}
@@ -62,7 +69,7 @@ func (s *side) fill(v interp.Value, d *dice, p promises, pointer func(ir.Type) i
 		case kind == ir.KindPointer:
 			v.Lanes[i] = pointer(info.Type)
 		case kind == ir.KindFloat && s.m.BitSize(info.Type) <= 64:
-			v.Lanes[i] = interp.Lane{Bits: s.float(d, info.Type, i, p.has(ir.AttrNoFPClass))}
+			v.Lanes[i] = interp.Lane{Bits: s.float(d, info.Type, i, p.finite || p.has(ir.AttrNoFPClass))}
 		default:
 			v.Lanes[i] = interp.Lane{Bits: p.inRange(s.integer(d, info.Width, i)&mask, mask)}
 		}
