@@ -239,7 +239,7 @@ export interface CheckResult {
 /**
  * What must stay true while a source shrinks, and what each makes of the request's `text`.
  * - "check": the check finds a difference.
- * - "message": an error, warning or remark holds the text; without one, there is any error.
+ * - "message": an error, warning or remark holds the text; without one, an error is worded as the source's first.
  * - "output": the output matches the text, a POSIX extended regular expression.
  * - "alloca": the passes leave the alloca that the text names; without one, any.
  */

@@ -3,7 +3,7 @@ import { count, find, make } from "../dom.ts";
 import type { InputPane } from "../input.ts";
 import type { Store } from "../state.ts";
 import { ToolClient } from "./client.ts";
-import { failure, hint, jump, type Part, plainSign } from "./report.ts";
+import { action, failure, hint, jump, type Part, plainSign } from "./report.ts";
 
 /** The check starts once the output has stood this long. */
 const IDLE_MILLISECONDS = 500;
@@ -107,10 +107,10 @@ export class Checker {
 
   #showOutcome(outcome: CheckResult | Error): void {
     if (outcome instanceof Error) {
-      this.#show(badge("not reached", "Unchecked"), [failure("Not checked.", outcome)]);
+      this.#show(badge("not reached", "Unchecked"), [failure("Not checked:", outcome)]);
     } else if (outcome.diagnostics[0]) {
       const side = !outcome.diagnosticsOfAfter ? "input" : this.#isAgainstPasted ? "pasted output" : "output";
-      this.#show(badge("not reached", "Unchecked"), [failure(`The ${side} has an error.`, outcome.diagnostics[0])]);
+      this.#show(badge("not reached", "Unchecked"), [failure(`The ${side} has an error:`, outcome.diagnostics[0])]);
     } else {
       const { target } = this.#store.setup;
       const scope = this.#isAgainstPasted ? "pasted output" : target && "lowering unchecked";
@@ -130,9 +130,7 @@ export class Checker {
     const parts = sorted.slice(0, MAX_ROWS).flatMap((checked) => this.#describe(checked));
     if (sorted.length > MAX_ROWS) parts.push(hint(`${count(sorted.length - MAX_ROWS, "more function")} not listed.`));
     if (verdict === "differs" && !this.#isAgainstPasted) {
-      const onclick = this.#onReduce;
-      const button = make("button", { type: "button", className: "outlined", onclick }, "Reduce to a small repro");
-      parts.splice(2, 0, make("p", {}, button));
+      parts.splice(2, 0, action("Reduce to a small repro", this.#onReduce));
     }
     return parts;
   }
@@ -168,7 +166,7 @@ function table({ inputs, what, before, after, replay }: Counterexample): HTMLEle
     Differs: what,
     Before: before,
     After: after,
-    Replay: `splinter check -replay=${replay}`,
+    Replay: `-replay=${replay}`,
   };
   return make(
     "dl",

@@ -10,7 +10,7 @@ const PREVIEW_LENGTH = 20_000;
 
 const CONDITIONS: Record<Condition, { label: string; field?: string; placeholder?: string }> = {
   alloca: { label: "an alloca survives", field: "Its name", placeholder: "any alloca" },
-  message: { label: "an error or remark appears", field: "It contains", placeholder: "any error" },
+  message: { label: "an error or remark appears", field: "It contains", placeholder: "as the first error" },
   output: { label: "the output matches a pattern", field: "Pattern", placeholder: "a regular expression" },
   check: { label: "the check finds a difference" },
 };
@@ -75,7 +75,7 @@ export class Reducer {
 
   #end(outcome: Reduction | Error): void {
     if (outcome instanceof Error) {
-      this.#show(false, failure(this.#best ? "Cut short, with this as the best." : "Not reduced.", outcome));
+      this.#show(false, failure(this.#best ? "Cut short:" : "Not reduced:", outcome));
       return;
     }
     this.#best = outcome;

@@ -1,7 +1,7 @@
 // The pieces that the tools' reports are made of.
 
 import type { Diagnostic, Verdict } from "splinter-ir";
-import { make, sentence } from "../dom.ts";
+import { make } from "../dom.ts";
 import { signOf } from "../editor/verdicts.ts";
 
 export type Part = Node | string;
@@ -25,7 +25,12 @@ export function jump(label: Part, onclick: () => void): HTMLElement {
   return make("button", { type: "button", className: "jump", onclick }, label);
 }
 
+/** A button on a line of its own, for the step that a report leads to. */
+export function action(label: string, onclick: () => void): HTMLElement {
+  return make("p", {}, make("button", { type: "button", className: "outlined", onclick }, label));
+}
+
 export function failure(words: string, cause: Error | Diagnostic): HTMLElement {
-  const place = "line" in cause && cause.line > 0 ? `Line ${cause.line}: ` : "";
-  return headline("fail", words, sentence(place + cause.message));
+  const place = "line" in cause && cause.line > 0 ? `line ${cause.line}: ` : "";
+  return headline("fail", words, place + cause.message);
 }

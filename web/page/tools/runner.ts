@@ -1,20 +1,21 @@
 import type { ExecuteResult, RunResult, Signature, StackEntry } from "splinter-ir";
-import { count, find, make, sentence } from "../dom.ts";
+import { count, find, make } from "../dom.ts";
 import type { InputPane } from "../input.ts";
 import { ToolClient } from "./client.ts";
-import { failure, headline, hint, jump, type Part } from "./report.ts";
+import { action, failure, headline, hint, jump, type Part } from "./report.ts";
 
 /** The list of functions is renewed once the output has stood this long. */
 const PAUSE_MILLISECONDS = 150;
-/** So many characters from the end of what was printed are shown, and so many of the innermost calls. */
+/** So many characters from the end of what was printed are shown. */
 const MAX_PRINTED = 100_000;
-const MAX_CALLS = 50;
+/** An endless loop reaches this in seconds. A call that needs more is offered ten times as many. */
+const FIRST_STEPS = 300_000_000;
 
 const STOPS = {
-  undefined: "Undefined behaviour.",
-  limit: "Did not finish.",
-  unsupported: "Cannot be run here.",
-  invalid: "Not run.",
+  undefined: "Undefined behaviour:",
+  limit: "Limit reached:",
+  unsupported: "Cannot be run here:",
+  invalid: "Not run:",
 };
 
 /** The Run panel: calls one function in the interpreter, before or after the passes. */
@@ -46,7 +47,7 @@ export class Runner {
     };
     find("run-form", HTMLFormElement).onsubmit = (event) => {
       event.preventDefault();
-      this.#call();
+      this.#call(FIRST_STEPS);
     };
   }
 
@@ -69,25 +70,30 @@ export class Runner {
     this.#client.start("functions", { ...this.#input.request, passes: "" }, (outcome) => {
       this.#isListed = !(outcome instanceof Error);
       const error = outcome instanceof Error ? outcome : firstError(outcome);
-      this.#hasCalled &&= !error;
-      if (error) this.#show([failure("Nothing can be run.", error)]);
+      if (error) this.#advise(failure("Nothing can be run:", error));
       else if ("functions" in outcome) this.#showFunctions(outcome.functions);
     });
   }
 
   #showFunctions(signatures: Signature[]): void {
-    if (JSON.stringify(signatures) !== JSON.stringify(this.#signatures)) {
+    if (spelling(signatures) !== spelling(this.#signatures)) {
       const names = signatures.map(({ name }) => name);
       const chosen = [this.#function.value, "main"].find((name) => names.includes(name));
       this.#signatures = signatures;
-      this.#hasCalled = false;
+      this.#hasCalled &&= this.#report.ariaBusy !== "true";
       this.#function.replaceChildren();
       for (const name of names) this.#function.add(new Option(`@${name}`, name, false, name === chosen));
       this.#showParameters();
     }
     this.#start.disabled = signatures.length === 0;
     const advice = this.#start.disabled ? "The input defines no function." : "Choose a function, and call it.";
-    if (!this.#hasCalled) this.#show([hint(advice)]);
+    if (!this.#hasCalled) this.#advise(hint(advice));
+  }
+
+  /** Never takes the place of a call's report that has only just come. */
+  #advise(advice: Part): void {
+    this.#hasCalled &&= this.#report.ariaBusy !== "true";
+    if (!this.#hasCalled) this.#show([advice]);
   }
 
   #showParameters(): void {
@@ -100,9 +106,10 @@ export class Runner {
       return make("label", { title: label }, make("code", {}, label), field);
     });
     this.#arguments.replaceChildren(...rows);
+    find("run-buffers", HTMLElement).hidden = !parameters.some(({ type }) => type.startsWith("ptr"));
   }
 
-  #call(): void {
+  #call(maxSteps: number): void {
     const { request, text } = this.#input;
     const values = Array.from(this.#arguments.querySelectorAll("input"), (field) => field.value || field.placeholder);
     const passes = this.#side.value === "after" ? request.passes : "";
@@ -110,10 +117,13 @@ export class Runner {
     this.#hasCalled = true;
     this.#client.start(
       "execute",
-      { ...request, passes, function: this.#function.value, arguments: values },
+      { ...request, passes, function: this.#function.value, arguments: values, maxSteps },
       (outcome) => {
         const parts = outcome instanceof Error ? [failure(STOPS.invalid, outcome)] : this.#describe(outcome);
         if (text !== this.#input.text) parts.splice(1, 0, hint("The input has changed since this call began."));
+        if ("steps" in outcome && outcome.steps >= maxSteps) {
+          parts.push(action("Allow ten times the steps", () => this.#call(10 * maxSteps)));
+        }
         this.#show(parts);
         this.list();
       },
@@ -129,14 +139,13 @@ export class Runner {
   #describe(result: ExecuteResult): Part[] {
     const { printed, stack, buffers } = result;
     const parts: Part[] = [ending(result)];
-    if (stack.length > 0) parts.push(make("ol", {}, ...stack.slice(0, MAX_CALLS).map((e, i) => this.#callRow(e, i))));
-    if (stack.length > MAX_CALLS) parts.push(hint(`${count(stack.length - MAX_CALLS, "outer call")} not listed.`));
+    if (stack.length > 0) parts.push(make("ol", {}, ...stack.map((e, i) => this.#callRow(e, i))));
     const labels = Array.from(this.#arguments.querySelectorAll("code"), ({ textContent }) => textContent);
-    for (const [index, bytes] of buffers.entries()) {
-      if (bytes) parts.push(hint(`Behind ${labels[index]} afterwards`), make("pre", {}, bytes));
-    }
     const caption = printed.length > MAX_PRINTED ? "The end of what it printed" : "Printed";
     if (printed) parts.push(hint(caption), make("pre", {}, printed.slice(-MAX_PRINTED)));
+    for (const [index, bytes] of buffers.entries()) {
+      if (bytes) parts.push(hint(`Behind ${labels[index]} afterwards`), make("pre", { className: "bytes" }, bytes));
+    }
     return parts;
   }
 
@@ -144,6 +153,11 @@ export class Runner {
     const place = line > 0 ? [", ", jump(`line ${line}`, () => this.#input.reveal({ line }))] : [];
     return make("li", {}, depth === 0 ? "in " : "called from ", make("code", {}, `@${name}`), ...place);
   }
+}
+
+/** The engine gives an object's keys in no fixed order, so they are named. */
+function spelling(signatures: Signature[]): string {
+  return JSON.stringify(signatures, ["name", "parameters", "type"]);
 }
 
 function firstError({ diagnostics }: Pick<ExecuteResult, "diagnostics">) {
@@ -157,5 +171,5 @@ function ending(result: ExecuteResult): HTMLElement {
   if (status === "exited")
     return headline(exitCode === 0 ? "pass" : "fail", "Exited", `with status ${exitCode}`, effort);
   const error = firstError(result);
-  return error ? failure(STOPS.invalid, error) : headline("fail", STOPS[status], sentence(cause));
+  return error ? failure(STOPS.invalid, error) : headline("fail", STOPS[status], cause);
 }
