@@ -63,7 +63,7 @@ func (s *simplifier) overSelect(q question, pair [2]ir.Value, side, nesting int)
 
 // onEdge returns a simplifier for the end of a block that a phi names.
 func (s *simplifier) onEdge(label ir.Value) simplifier {
-	return simplifier{s.f, s.m, s.q, s.f.Last(label.Block())}
+	return simplifier{s.f, s.m, s.q, s.f.Last(label.Block()), s.keepsUndef}
 }
 
 func (s *simplifier) overPhi(q question, pair [2]ir.Value, side, nesting int) (common ir.Value) {

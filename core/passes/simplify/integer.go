@@ -11,7 +11,7 @@ import (
 
 // binary simplifies integer arithmetic and logic. The operation need not exist.
 func (s *simplifier) binary(op ir.Op, flags ir.Flags, x, y ir.Value, nesting int) ir.Value {
-	if x == ir.NoValue || y == ir.NoValue {
+	if x == ir.NoValue || y == ir.NoValue || s.mustKeep(x) || s.mustKeep(y) {
 		return ir.NoValue
 	}
 	m, t := s.m, s.f.TypeOf(x)
@@ -202,11 +202,10 @@ func (s *simplifier) regroup(op ir.Op, x, y ir.Value, nesting int) ir.Value {
 	}
 	a, b := s.f.Operand(x, 0), s.f.Operand(x, 1)
 	if inner != op {
-		if y.IsConst() && !facts.IsWellDefined(s.f, y) {
-			return ir.NoValue // undef must not be used twice
-		}
-		newA := s.binary(op, 0, a, y, nesting)
-		newB := s.binary(op, 0, b, when(newA != ir.NoValue, y), nesting)
+		twice := *s
+		twice.keepsUndef = true
+		newA := twice.binary(op, 0, a, y, nesting)
+		newB := twice.binary(op, 0, b, when(newA != ir.NoValue, y), nesting)
 		if newA == a && newB == b || newA == b && newB == a {
 			return x
 		}

@@ -101,7 +101,7 @@ func (s *simplifier) is(v ir.Value, l literal) bool {
 	case !v.IsConst():
 		return false
 	case l == undef:
-		return m.ConstKind(v) == ir.ConstUndef
+		return m.ConstKind(v) == ir.ConstUndef && !s.keepsUndef
 	}
 	v = eval.LooseSplatValue(m, v)
 	switch kind := m.ConstKind(v); {

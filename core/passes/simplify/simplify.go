@@ -29,6 +29,12 @@ type simplifier struct {
 	q *facts.Function // nil if dominance is not known
 	// at is where the answer must hold, or NoValue for anywhere.
 	at ir.Value
+	// keepsUndef forbids picking a value for undef, while an operand is used twice: the picks might disagree.
+	keepsUndef bool
+}
+
+func (s *simplifier) mustKeep(v ir.Value) bool {
+	return s.keepsUndef && v.IsConst() && !s.isPoison(v) && !facts.IsWellDefined(s.f, v)
 }
 
 // Simplify returns a constant or an existing value, never v itself, that can replace the instruction

@@ -65,3 +65,18 @@ func TestLoadsAtEveryOffset(t *testing.T) {
 		judge.SameAsOpt(t, "instsimplify", source.String())
 	}
 }
+
+// Taking the and into the xor uses %s twice, so neither use may pick a value for its undef.
+func TestUndefBehindASharedOperand(t *testing.T) {
+	output := judge.Optimize(t, "instsimplify", `define i1 @f(i32 %x, i32 %y) {
+		%same = icmp eq i32 %x, %y
+		%less = icmp slt i32 %x, %y
+		%s = select i1 %same, i1 undef, i1 %less
+		%other = xor i1 %same, true
+		%r = and i1 %s, %other
+		ret i1 %r
+	}`).Output
+	if strings.Contains(string(output), "ret i1 %s") {
+		t.Errorf("false became undef:\n%s", output)
+	}
+}
