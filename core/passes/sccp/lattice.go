@@ -29,7 +29,9 @@ type cell struct {
 	level    level
 	// orUndef is set if the value may also be undef, which lies outside any interval as soon as it is used twice.
 	orUndef bool
-	growth  uint8
+	// mayBePoison is set for a constant that cannot stand in for undef.
+	mayBePoison bool
+	growth      uint8
 }
 
 var unknowable = cell{level: anything}
@@ -58,7 +60,13 @@ func cellOf(m *ir.Module, v ir.Value) cell {
 	case c.Kind == ir.ConstInt && m.Type(c.Type).Bits <= 64:
 		return cell{level: ranged, interval: facts.Interval{Low: c.Bits, Mask: facts.MaskOf(m, c.Type)}}
 	}
-	return cell{level: constant, constant: v}
+	return cell{level: constant, constant: v, mayBePoison: mayBePoison(m, v)}
+}
+
+func mayBePoison(m *ir.Module, v ir.Value) bool {
+	c := m.Const(v)
+	return c.Kind == ir.ConstPoison || c.Kind == ir.ConstExpr && c.Flags != 0 ||
+		slices.ContainsFunc(m.ConstOperands(v), func(operand ir.Value) bool { return mayBePoison(m, operand) })
 }
 
 // merge makes c hold what other does too, and reports whether it changed. An interval that grows more than limit times is given up.
@@ -66,6 +74,8 @@ func (c *cell) merge(other cell, limit int) bool {
 	old := *c
 	switch {
 	case other.level == unseen || c.level == anything || other.level == undefined && c.level == undefined:
+	case c.level == undefined && other.mayBePoison, other.level == undefined && c.mayBePoison:
+		*c = unknowable
 	case c.isPending():
 		*c = other
 		c.growth, c.orUndef = 0, other.isLoose() && (other.orUndef || old.level == undefined)

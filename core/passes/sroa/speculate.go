@@ -170,7 +170,11 @@ func (s *splitter) addArms(choice, access ir.Value, head, tail ir.Block, safe [2
 		}
 	}
 	s.b.SetEnd(head)
-	branch := s.b.CondBr(f.Operand(choice, 0), targets[0], targets[1])
+	condition := f.Operand(choice, 0)
+	if s.m.ConstKind(condition) == ir.ConstUndef {
+		condition = s.m.Bool(false) // a select may choose on undef, but a branch may not
+	}
+	branch := s.b.CondBr(condition, targets[0], targets[1])
 	weights := s.m.Attached(f.Instr(choice).Attach, ir.MDProf)
 	if fields := s.m.NodeOperands(weights); safe[0] && len(fields) >= 3 {
 		// LLVM exchanges the weights here. They are only a hint, so agreeing with it wins.
