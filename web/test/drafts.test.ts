@@ -107,6 +107,9 @@ describe("drafts", { skip: skipWithout("chromium") }, () => {
     assert.match(await page.getByRole("alert").innerText(), /would not save the draft/);
     const dialog = page.waitForEvent("dialog");
     await page.close({ runBeforeUnload: true });
-    assert.equal((await dialog).type(), "beforeunload");
+    const question = await dialog;
+    assert.equal(question.type(), "beforeunload");
+    // Chromium can go down if its context is closed while a dialog is open.
+    await Promise.all([page.waitForEvent("close"), question.accept()]);
   });
 });
