@@ -30,7 +30,10 @@ func (r *Reader) readFunction() {
 	r.checkResultType(result, resultPos)
 	name := r.takeGlobalName()
 	firstParam := len(r.params)
-	header.ValueType = r.readParams(result)
+	header.ValueType = r.readParamList(result, func() {
+		r.slots = append(r.slots, r.readAttrs(ir.OnParam))
+		r.params = append(r.params, r.takeLocalName(tokLocal, tokLocalID))
+	})
 	r.readGlobalFlag(&header, unnamedFlags)
 	g := r.defineGlobal(name, r.readAddrSpace(m.Layout().ProgramSpace), &header)
 
@@ -47,24 +50,6 @@ func (r *Reader) readFunction() {
 		r.readGlobalAttachment(g)
 	}
 	r.skipBody(g, firstParam)
-}
-
-func (r *Reader) readParams(result ir.Type) ir.Type {
-	r.expect('(')
-	base, variadic := len(r.types), false
-	for r.more(')', len(r.types) == base) {
-		if variadic = r.accept(tokEllipsis); variadic {
-			r.expect(')')
-			break
-		}
-		t := r.readParamType()
-		r.types = append(r.types, t)
-		r.slots = append(r.slots, r.readAttrs(ir.OnParam))
-		r.params = append(r.params, r.takeLocalName(tokLocal, tokLocalID))
-	}
-	params := r.types[base:]
-	r.types = r.types[:base]
-	return r.Module.FunctionType(result, params, variadic)
 }
 
 func (r *Reader) readFunctionProperties(g *ir.Global) {

@@ -184,8 +184,13 @@ func (r *Reader) readStructBody(named ir.Type, packed bool) ir.Type {
 
 func (r *Reader) readFunctionType(result ir.Type) ir.Type {
 	r.checkResultType(result, r.pos())
+	return r.readParamList(result, func() {})
+}
+
+// readParamList reads parameters in parentheses, and returns the function type. afterType reads what follows each one's type.
+func (r *Reader) readParamList(result ir.Type, afterType func()) ir.Type {
+	r.expect('(')
 	base, variadic := len(r.types), false
-	r.next()
 	for r.more(')', len(r.types) == base) {
 		if variadic = r.accept(tokEllipsis); variadic {
 			r.expect(')')
@@ -193,6 +198,7 @@ func (r *Reader) readFunctionType(result ir.Type) ir.Type {
 		}
 		param := r.readParamType()
 		r.types = append(r.types, param)
+		afterType()
 	}
 	params := r.types[base:]
 	r.types = r.types[:base]
