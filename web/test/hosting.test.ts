@@ -67,6 +67,8 @@ describe("a static host", { skip: skipWithout("chromium") }, () => {
     test(`says when ${lost} cannot be loaded, and tries again`, async (context) => {
       let mended = false;
       const user = await visit(context, (file) => mended || file !== lost);
+      // The first example brings its own target, so the choice must come after it.
+      await user.page.locator("#source .cm-line", { hasText: "define" }).first().waitFor();
       await user.page.getByLabel("Target").selectOption("hexagon");
       await settled(user.page);
       assert.match(await user.page.getByRole("alert").innerText(), /could not (be )?load/i);
